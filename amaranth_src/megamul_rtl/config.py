@@ -1,0 +1,86 @@
+"""What distinguishes one coprocessor from another, and the named presets."""
+
+from dataclasses import dataclass, fields
+
+MAX_LANES = 64
+MAX_CACHE_WORDS = 1 << 20
+MAX_LINK_STAGES = 8
+PORT_WIDTHS = (32, 64, 128, 256, 512, 1024)
+
+
+class ConfigError(ValueError):
+    """A configuration that cannot be built. The message names the field and the rule."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config:
+    """One coprocessor. It is validated here, once.
+
+    Attributes:
+        lanes: Butterflies per cycle: a power of two from 1 to 64.
+        cache_words: 64-bit words of cache, which is also the longest transform: 2^k or 3·2^k.
+        port_bits: Width of each data stream.
+        link_stages: Pipeline registers on every wire that runs between tiles or to the hub.
+        twiddle_factor: Whether a transform can scale its twiddles, at the cost of one shared multiplier.
+    """
+
+    lanes: int
+    cache_words: int
+    port_bits: int
+    link_stages: int
+    twiddle_factor: bool
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if type(value) is not field.type:
+                kind = "true or false" if field.type is bool else "a whole number"
+                raise ConfigError(f"{field.name} must be {kind}, not {value!r}")
+        if not 1 <= self.lanes <= MAX_LANES or self.lanes.bit_count() != 1:
+            raise ConfigError(f"lanes must be a power of two from 1 to {MAX_LANES}, not {self.lanes}")
+        words = self.cache_words
+        if words < 1 or words // (words & -words) not in (1, 3):
+            raise ConfigError(f"cache_words must be 2^k or 3*2^k, not {words}")
+        least = max(64, 16 * self.lanes)
+        if not least <= words <= MAX_CACHE_WORDS:
+            raise ConfigError(
+                f"cache_words must be from {least} to {MAX_CACHE_WORDS} "
+                f"with lanes = {self.lanes}, not {words}"
+            )
+        if self.port_bits not in PORT_WIDTHS:
+            raise ConfigError(f"port_bits must be a power of two from 32 to 1024, not {self.port_bits}")
+        if not 0 <= self.link_stages <= MAX_LINK_STAGES:
+            raise ConfigError(f"link_stages must be from 0 to {MAX_LINK_STAGES}, not {self.link_stages}")
+
+    @property
+    def lane_bits(self) -> int:
+        """log2 of the lane count: the number of stages that cross tiles."""
+        return self.lanes.bit_length() - 1
+
+    @property
+    def pair_words(self) -> int:
+        """Words in two rows, which the tiles read or write in one cycle."""
+        return 2 * self.lanes
+
+    @property
+    def sub_cache_words(self) -> int:
+        """Depth of each of the ``2 * lanes`` sub-caches."""
+        return self.cache_words // self.pair_words
+
+    @property
+    def max_log_length(self) -> int:
+        """log2 of the longest power-of-two transform."""
+        return self.cache_words.bit_length() - 1
+
+    @property
+    def beat_slots(self) -> int:
+        """32-bit slots in a beat of either data stream. A digit takes one slot, a word two."""
+        return self.port_bits // 32
+
+
+PRESETS = {
+    "mini": Config(lanes=1, cache_words=384, port_bits=32, link_stages=0, twiddle_factor=False),
+    "paper": Config(lanes=4, cache_words=98_304, port_bits=512, link_stages=2, twiddle_factor=True),
+    "fast": Config(lanes=16, cache_words=98_304, port_bits=512, link_stages=2, twiddle_factor=True),
+}
+DEFAULT_PRESET = "fast"

@@ -1,0 +1,1 @@
+"""Big integers and homomorphic encryption on a generated NTT coprocessor."""
