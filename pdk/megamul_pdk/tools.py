@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .environment import Environment
+from .openroad import LAYOUT, PROGRAMS
 
 
 @dataclass(frozen=True)
@@ -65,5 +66,9 @@ VERILATOR = Tool("verilator", "5.052", _VERILATOR)
 IVERILOG = Tool("iverilog", "13.0", _ICARUS)
 VVP = Tool("vvp", "13.0", _ICARUS)
 YOSYS = Tool("yosys", "0.69", _YOSYS)
+OPENROAD = Tool("openroad", "0.0.1", PROGRAMS)
+STA = Tool("sta", "0.0.1", PROGRAMS)  # OpenSTA inside OpenROAD: its scripts must read the LEF files too
+MAGIC = Tool("magic", "8.3.486", LAYOUT)
+LIBRELANE = Tool("librelane", "3.0.17", LAYOUT)
 
-ALL = (VERILATOR, IVERILOG, YOSYS)
+ALL = (VERILATOR, IVERILOG, YOSYS, OPENROAD, STA, MAGIC, LIBRELANE)
