@@ -1,0 +1,88 @@
+"""Choosing a configuration: a preset, then a TOML file, then single fields."""
+
+import dataclasses
+import os
+import tomllib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from megamul._spelling import unknown
+from megamul_rtl.config import DEFAULT_PRESET, PRESETS, Config, ConfigError
+
+FORMAT_VERSION = 1
+FIELDS = tuple(field.name for field in dataclasses.fields(Config))
+_MAX_FILE_BYTES = 1 << 20
+
+File = str | os.PathLike[str]
+Select = Callable[[str], Config]
+"""What the user chose, as a function of the preset to start from if they named none."""
+
+
+def resolve(preset: str | None = None, file: File | None = None, **overrides: object) -> Config:
+    """``preset``, or else the file's, or else the default; with the file's fields; with ``overrides``."""
+    return layer(DEFAULT_PRESET, preset, file, overrides)
+
+
+def layer(default: str, preset: str | None, file: File | None, overrides: Mapping[str, object]) -> Config:
+    """``resolve``, with another ``default`` preset."""
+    for key in overrides:
+        if key not in FIELDS:
+            raise ConfigError(unknown("field", key, FIELDS))
+    if preset is not None:
+        _check_preset(preset)
+    if file is None:
+        return _override(preset or default, overrides)
+    try:
+        stored_preset, fields = _read(Path(file))
+        return _override(preset or stored_preset or default, {**fields, **overrides})
+    except ConfigError as error:
+        culprit = "".join(f" with {key} = {value!r}" for key, value in overrides.items())
+        raise ConfigError(f"{os.fspath(file)}{culprit}: {error}") from None
+
+
+def describe(config: Config) -> str:
+    """The name of the nearest preset, and the fields that differ from it."""
+
+    def changes(name: str) -> list[str]:
+        changed = (key for key in FIELDS if getattr(config, key) != getattr(PRESETS[name], key))
+        return [f"{key} = {str(getattr(config, key)).lower()}" for key in changed]
+
+    nearest = min(PRESETS, key=lambda name: (len(changes(name)), name != DEFAULT_PRESET))
+    return f"{nearest} with {', '.join(changes(nearest))}" if changes(nearest) else nearest
+
+
+def _override(preset: str, fields: Mapping[str, Any]) -> Config:
+    return dataclasses.replace(PRESETS[preset], **fields)
+
+
+def _check_preset(name: object) -> None:
+    if not isinstance(name, str) or name not in PRESETS:
+        raise ConfigError(unknown("preset", name, PRESETS))
+
+
+def _read(file: Path) -> tuple[str | None, dict[str, Any]]:
+    """The preset that a file names, if any, and the fields that it sets."""
+    with file.open("rb") as stream:
+        data = stream.read(_MAX_FILE_BYTES + 1)
+    if len(data) > _MAX_FILE_BYTES:
+        raise ConfigError("a configuration file holds at most 1 MiB")
+    try:
+        fields = tomllib.loads(data.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise ConfigError("not UTF-8 text; save it as UTF-8") from None
+    except ValueError as error:
+        raise ConfigError(f"not valid TOML: {error}") from None
+
+    version = fields.pop("version", 1)
+    if type(version) is not int or not 1 <= version <= FORMAT_VERSION:
+        raise ConfigError(f"this release reads version {FORMAT_VERSION} of the format, not {version!r}")
+    preset = fields.pop("preset", None)
+    if preset is not None:
+        _check_preset(preset)
+    for key, value in fields.items():
+        if key not in FIELDS and isinstance(value, dict):
+            raise ConfigError(f"keys belong at the top level; remove the heading {f'[{key}]'!r}")
+        if key not in FIELDS:
+            raise ConfigError(unknown("key", key, ("version", "preset", *FIELDS)))
+    return preset, fields
