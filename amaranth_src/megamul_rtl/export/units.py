@@ -1,0 +1,32 @@
+"""What can be exported by name: the chip, and the units that are hardened or studied alone."""
+
+import pkgutil
+from collections.abc import Callable
+from typing import Any
+
+from ..config import Config
+from .design import Design, export_block
+from .hierarchy import TOP
+
+
+def _unit(name: str) -> Any:
+    """The hardware imports this package for ``Block``, so it is imported only when it is asked for."""
+    return pkgutil.resolve_name(f"megamul_rtl.{name}")
+
+
+UNITS: dict[str, Callable[[Config], Any]] = {
+    "chip": lambda config: _unit("coprocessor:Coprocessor")(config),
+    "sub_cache": lambda config: _unit("sub_cache:SubCache")(config.sub_cache_words),
+}
+
+
+def export_unit(name: str, config: Config) -> Design:
+    """One of ``UNITS``, as the chip of that configuration holds it."""
+    if name not in UNITS:
+        raise ValueError(f"there is no unit {name!r}; choose from {', '.join(UNITS)}")
+    return export_block(UNITS[name](config), TOP if name == "chip" else None)
+
+
+def export_chip(config: Config) -> Design:
+    """The whole coprocessor, as the module ``megamul``."""
+    return export_unit("chip", config)

@@ -1,0 +1,78 @@
+"""The memory that a tile holds two of. Its Verilog is a model, which the flow replaces with macros."""
+
+from typing import Any
+
+from amaranth.hdl import Module, Mux
+from amaranth.lib.memory import Memory
+from amaranth.lib.wiring import In, Out
+
+from .export import Block
+
+UNDEFINED = 0xDEAD_BEEF_DEAD_BEEF
+"""What Amaranth's two-state simulator shows where the Verilog has X."""
+
+_VERILOG = """\
+// {depth} words that behave like an SRAM macro with one read port and one write port.
+module {name}(
+  input clk,
+  input read_enable,
+  input [{top_bit}:0] read_address,
+  output reg [63:0] read_data,
+  input write_enable,
+  input [{top_bit}:0] write_address,
+  input [63:0] write_data
+);
+  reg [63:0] words [0:{last}];
+
+  wire collision = write_enable && write_address == read_address;
+
+  always @(posedge clk) begin
+    if (write_enable)
+      words[write_address] <= write_data;
+    read_data <= read_enable && !collision ? words[read_address] : 64'bx;
+  end
+endmodule
+"""
+
+
+class SubCache(Block):
+    """``depth`` 64-bit words, with one read and one write a cycle.
+
+    ``read_data`` is valid in the cycle after ``read_enable``, and in no other. It is undefined for a word
+    that was never written, and for one that is written in the cycle that reads it. Reset changes no word.
+    """
+
+    latency = 1
+
+    def __init__(self, depth: int) -> None:
+        self.depth = depth
+        self.address_bits = max(1, (depth - 1).bit_length())
+        super().__init__(
+            {
+                "read_enable": In(1),
+                "read_address": In(self.address_bits),
+                "read_data": Out(64),
+                "write_enable": In(1),
+                "write_address": In(self.address_bits),
+                "write_data": In(64),
+            }
+        )
+
+    def verilog(self, name: str) -> str:
+        return _VERILOG.format(
+            name=name, depth=self.depth, last=self.depth - 1, top_bit=self.address_bits - 1
+        )
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        m.submodules.words = words = Memory(shape=64, depth=self.depth, init=[UNDEFINED] * self.depth)
+        read, write = words.read_port(domain="comb"), words.write_port()
+        m.d.comb += [
+            read.addr.eq(self.read_address),
+            write.en.eq(self.write_enable),
+            write.addr.eq(self.write_address),
+            write.data.eq(self.write_data),
+        ]
+        collision = self.write_enable & (self.write_address == self.read_address)
+        m.d.sync += self.read_data.eq(Mux(self.read_enable & ~collision, read.data, UNDEFINED))
+        return m
