@@ -1,0 +1,1 @@
+"""Pipelined arithmetic. Every unit takes one operation a cycle, never stalls, and states its ``latency``."""

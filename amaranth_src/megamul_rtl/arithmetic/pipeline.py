@@ -1,0 +1,23 @@
+"""Pipeline registers."""
+
+from typing import Any
+
+from amaranth import Module, Signal, Value
+from amaranth.hdl import ValueCastable, ValueLike
+
+
+def delay(m: Module, value: ValueLike, cycles: int, *, name: str | None = None, reset: bool = False) -> Any:
+    """``value`` as it was ``cycles`` cycles ago, in the same shape.
+
+    Data needs no reset and is smaller without one. Pass ``reset=True`` for control.
+    """
+    if cycles < 0:
+        raise ValueError(f"a delay cannot be negative, and {cycles} is")
+    if cycles and not isinstance(value, ValueCastable):
+        value = Value.cast(value)
+    for cycle in range(1, cycles + 1):
+        stem = name or getattr(Value.cast(value), "name", "delayed")
+        register = Signal(value.shape(), name=f"{stem}_d{cycle}", reset_less=not reset)
+        m.d.sync += register.eq(value)
+        value, name = register, stem
+    return value
