@@ -15,9 +15,8 @@ class Adder(Block):
 
     latency = 2
 
-    a: In(64)
-    b: In(64)
-    result: Out(64)
+    def __init__(self) -> None:
+        super().__init__({"a": In(64), "b": In(64), "result": Out(64)})
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -30,9 +29,8 @@ class Subtractor(Block):
 
     latency = 2
 
-    a: In(64)
-    b: In(64)
-    result: Out(64)
+    def __init__(self) -> None:
+        super().__init__({"a": In(64), "b": In(64), "result": Out(64)})
 
     def elaborate(self, platform: object) -> Module:
         m = Module()

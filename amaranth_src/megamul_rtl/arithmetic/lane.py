@@ -30,13 +30,18 @@ class Lane(Block):
 
     latency = 1 + Adder.latency + Multiplier.latency
 
-    x: In(64)
-    y: In(64)
-    twiddle: In(64)
-    add_first: In(1)
-    bypass: In(1)
-    upper: Out(64)
-    lower: Out(64)
+    def __init__(self) -> None:
+        super().__init__(
+            {
+                "x": In(64),
+                "y": In(64),
+                "twiddle": In(64),
+                "add_first": In(1),
+                "bypass": In(1),
+                "upper": Out(64),
+                "lower": Out(64),
+            }
+        )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()

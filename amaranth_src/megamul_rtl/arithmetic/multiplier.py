@@ -26,9 +26,8 @@ class Multiplier(Block):
 
     latency = 2 + REDUCE_LATENCY
 
-    a: In(64)
-    b: In(64)
-    result: Out(64)
+    def __init__(self) -> None:
+        super().__init__({"a": In(64), "b": In(64), "result": Out(64)})
 
     def elaborate(self, platform: object) -> Module:
         m = Module()

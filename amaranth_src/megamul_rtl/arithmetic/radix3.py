@@ -17,12 +17,8 @@ class Radix3(Block):
 
     latency = REDUCE_LATENCY
 
-    a: In(64)
-    b: In(64)
-    c: In(64)
-    x0: Out(64)
-    x1: Out(64)
-    x2: Out(64)
+    def __init__(self) -> None:
+        super().__init__({"a": In(64), "b": In(64), "c": In(64), "x0": Out(64), "x1": Out(64), "x2": Out(64)})
 
     def elaborate(self, platform: object) -> Module:
         m = Module()

@@ -119,8 +119,8 @@ class Reducer(Block):
 
     latency = REDUCE_LATENCY
 
-    value: In(128)
-    result: Out(64)
+    def __init__(self) -> None:
+        super().__init__({"value": In(128), "result": Out(64)})
 
     def elaborate(self, platform: object) -> Module:
         m = Module()

@@ -20,9 +20,8 @@ class Shifter(Block):
 
     latency = 1 + REDUCE_LATENCY
 
-    value: In(64)
-    shift: In(range(ORDER_OF_TWO))
-    result: Out(64)
+    def __init__(self) -> None:
+        super().__init__({"value": In(64), "shift": In(range(ORDER_OF_TWO)), "result": Out(64)})
 
     def elaborate(self, platform: object) -> Module:
         m = Module()

@@ -16,6 +16,7 @@ def _unit(name: str) -> Any:
 
 UNITS: dict[str, Callable[[Config], Any]] = {
     "chip": lambda config: _unit("coprocessor:Coprocessor")(config),
+    "lane": lambda config: _unit("arithmetic.lane:Lane")(),
     "sub_cache": lambda config: _unit("sub_cache:SubCache")(config.sub_cache_words),
 }
 
