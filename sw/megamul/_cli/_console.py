@@ -4,13 +4,22 @@ import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict
 
 import click
+
+from megamul._configuration import describe
+from megamul_rtl.config import Config
 
 
 def print_json(result: Mapping[str, object]) -> None:
     """Print the one object of ``--json``. Paths become strings."""
     click.echo(json.dumps(result, indent=2, default=str))
+
+
+def configuration(config: Config) -> dict[str, object]:
+    """The JSON keys that say which chip a result is for."""
+    return {"chip": describe(config), "config": asdict(config)}
 
 
 def note(line: str) -> None:
