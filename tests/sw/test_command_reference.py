@@ -1,0 +1,17 @@
+from pathlib import Path
+
+from megamul._command_reference import page
+from megamul_rtl.commands import COMMANDS, FIELD_BITS, Place
+from megamul_rtl.registers import Error, Register
+
+
+def test_the_committed_page_is_current():
+    committed = (Path(__file__).parents[2] / "docs" / "commands.md").read_text(encoding="utf-8")
+    assert committed == page(), "run: python -m megamul._command_reference > docs/commands.md"
+
+
+def test_the_page_leaves_nothing_out():
+    text = page()
+    assert all(f"### {kind.__name__}\n" in text for kind in COMMANDS.values())
+    assert all(f"| `{name}` |" in text for name in FIELD_BITS)
+    assert all(f"| {member.name} | {member.meaning} |" in text for member in (*Place, *Register, *Error))
