@@ -1,0 +1,81 @@
+"""Chooses the macros for a memory, at the least area. Needs neither OpenRAM nor the PDK."""
+
+from dataclasses import dataclass
+
+from .area import outline
+from .macro import MAX_COLUMNS, MAX_ROWS, MAX_WIDTH, MIN_ROWS, MIN_WIDTH, WORDS_PER_ROW, Macro, arrangements
+from .timing import CHARACTERISED_ROWS
+
+WORD_BITS = 64
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A sub-cache of ``depth`` words from copies of one macro: ``wide`` side by side, stacked ``deep``."""
+
+    depth: int
+    macro: Macro
+
+    @property
+    def deep(self) -> int:
+        return -(-self.depth // self.macro.words)
+
+    @property
+    def wide(self) -> int:
+        return WORD_BITS // self.macro.width
+
+    @property
+    def count(self) -> int:
+        return self.deep * self.wide
+
+    @property
+    def instances(self) -> list[str]:
+        """The macros' names in the sub-cache's Verilog. Those that share a word are next to each other."""
+        return [f"macro_{number}" for number in range(self.count)]
+
+    @property
+    def address_bits(self) -> int:
+        return max(1, (self.depth - 1).bit_length())
+
+    @property
+    def area_mm2(self) -> float:
+        """The macros alone, without the channels between them."""
+        return self.count * outline(self.macro).area_mm2
+
+
+def plan_sub_cache(depth: int, *, max_rows: int = CHARACTERISED_ROWS) -> Plan:
+    """The smallest plan for ``depth`` words, which is 2^k or 3·2^k.
+
+    A larger ``max_rows`` saves area, but the sign-off timing then no longer covers the macro's bit lines.
+    """
+    if depth < 1 or depth // (depth & -depth) not in (1, 3):
+        raise ValueError(f"a sub-cache's depth must be 2^k or 3*2^k, not {depth}")
+    if not MIN_ROWS <= max_rows <= MAX_ROWS:
+        raise ValueError(f"max_rows must be from {MIN_ROWS} to {MAX_ROWS}, not {max_rows}")
+    # Each of these splits an address with no divider: its words or its stack is a power of two.
+    shares = {
+        depth // (odd << k) for odd in (1, 3) for k in range(depth.bit_length()) if depth % (odd << k) == 0
+    }
+    plans = [
+        Plan(depth, macro)
+        for words in sorted({max(share, MIN_ROWS) if share == depth else share for share in shares})
+        for width in (64, 32, 16, 8)
+        for macro in arrangements(words, width)
+        if macro.rows <= max_rows
+    ]
+    return min(plans, key=lambda plan: plan.area_mm2)
+
+
+def choose_macro(words: int, width: int) -> Macro:
+    """The smallest single macro of this size, among those that the timing covers if there are any."""
+    if not MIN_WIDTH <= width <= MAX_WIDTH:
+        raise ValueError(f"a macro's width must be from {MIN_WIDTH} to {MAX_WIDTH} bits, not {width}")
+    ways = [count for count in WORDS_PER_ROW if count * width <= MAX_COLUMNS]
+    most = MAX_ROWS * ways[-1]
+    if not MIN_ROWS <= words <= most:
+        raise ValueError(f"a macro of {width} bits holds from {MIN_ROWS} to {most} words, not {words}")
+    macros = arrangements(words, width)
+    if not macros:
+        step = next(count for count in ways if words <= MAX_ROWS * count)
+        raise ValueError(f"above {MAX_ROWS * step // 2}, words must be a multiple of {step}, not {words}")
+    return min(macros, key=lambda macro: (macro.rows > CHARACTERISED_ROWS, outline(macro).area_mm2))
