@@ -13,19 +13,19 @@ from .pipeline import delay
 class Lane(Block):
     """One butterfly a cycle modulo p. All words lie in ``[0, p)``.
 
-    ========= ====== ========================= =====================
+    ========= ====== ========================= ===============
     add_first bypass upper, lower
-    ========= ====== ========================= =====================
+    ========= ====== ========================= ===============
     0         0      ``x + t*y``, ``x - t*y``  Cooley-Tukey
     1         0      ``x + y``, ``(x - y)*t``  Gentleman-Sande
     either    1      ``x``, ``t*y``            a plain product
-    ========= ====== ========================= =====================
+    ========= ====== ========================= ===============
 
     All inputs come in the same cycle, and the results ``latency`` cycles later. ``bypass`` may change in any
     cycle. Both orders share their units, so ``add_first`` must hold until the last result that is wanted
     has appeared; it may change in that very cycle.
 
-    Inputs go straight into registers, and outputs are one multiplexer away from registers.
+    Every port is at most one multiplexer away from a register.
     """
 
     latency = 1 + Adder.latency + Multiplier.latency
@@ -48,15 +48,14 @@ class Lane(Block):
         m.submodules.adder = adder = Adder()
         m.submodules.subtractor = subtractor = Subtractor()
         m.submodules.multiplier = multiplier = Multiplier()
-        x, y, twiddle, add_first = (
-            delay(m, port, 1) for port in (self.x, self.y, self.twiddle, self.add_first)
-        )
+        x, y, add_first = (delay(m, port, 1) for port in (self.x, self.y, self.add_first))
+
+        # The twiddle is chosen ahead of its register, since the multiplier needs a whole cycle to triple it.
+        late_twiddle = delay(m, self.twiddle, Subtractor.latency)
+        twiddle = delay(m, Mux(self.add_first, late_twiddle, self.twiddle), 1, name="chosen_twiddle")
+        m.d.comb += [multiplier.a.eq(twiddle), multiplier.b.eq(Mux(add_first, subtractor.result, y))]
 
         # The upper word waits while the lower one is multiplied.
-        m.d.comb += [
-            multiplier.a.eq(Mux(add_first, delay(m, twiddle, Adder.latency, name="late_twiddle"), twiddle)),
-            multiplier.b.eq(Mux(add_first, subtractor.result, y)),
-        ]
         waited = delay(m, Mux(add_first, adder.result, x), Multiplier.latency, name="waiting")
 
         # A bypass passes (u, v) through the butterfly as (u + 0, v - 0).

@@ -88,30 +88,37 @@ def _sum_of_stubs(pieces: list[Row]) -> list[Row]:
     return [Row(total[: sum(piece.maximum for piece in pieces).bit_length()])]
 
 
+def _two_rows(m: Module, halves: list[list[Row]], extra: Row) -> tuple[Value, Value]:
+    """H*phi + L + ``extra`` in carry-save form, exactly, and so a few bits wider than a word."""
+    wide = [[piece for piece in half if piece.stop > _STUB_WIDTH] for half in halves]
+    narrow = [[piece for piece in half if piece.stop <= _STUB_WIDTH] for half in halves]
+    rows = [*_side_by_side(*wide), extra]
+    stubs = _side_by_side(*map(_sum_of_stubs, narrow))
+    width = max(65, sum(row.maximum for row in rows + stubs).bit_length())
+    # The stubs join last, which leaves time to add them.
+    return compress(m, compress_rows(m, rows, width) + stubs, width)
+
+
 def reduce_sum(m: Module, terms: Iterable[Row], constant: int = 0) -> Value:
     """The sum of ``terms`` and ``constant`` modulo p, in ``[0, p)``, ``REDUCE_LATENCY`` cycles later.
 
     A term may start at any column. Since 2^96 = -1, starting 96 columns higher negates it.
     """
     halves, bias = _fold(terms)
-    rows = _side_by_side(*([piece for piece in half if piece.stop > _STUB_WIDTH] for half in halves))
-    stubs = _side_by_side(
-        *(_sum_of_stubs([piece for piece in half if piece.stop <= _STUB_WIDTH]) for half in halves)
-    )
-    maximum = sum(row.maximum for row in rows + stubs)
-    width = max(64, maximum.bit_length())
-    u, v = compress(m, compress_rows(m, rows, width) + stubs, width)
+    constant_top, constant_rest = divmod((constant + bias) % P, 1 << 61)
+    u, v = _two_rows(m, halves, Row(Const(constant_top, constant_top.bit_length()), 61))
 
-    # The top bits of both rows pick a residue that stands for them and for the constant. What is left of
-    # the rows is below 2^63, so the three together are below 2p.
-    top = delay(m, (u[62:] + v[62:])[: width - 62], 1, name="top")
+    # Adding just the tops of the rows tells how many times 2^64 = 2^32 - 1 must wrap around. That goes in a
+    # third row with the rest of the constant. The three are below 2^62 + 2^62 + 2^64, and so below 2p.
+    top = delay(m, (u[62:] + v[62:])[: len(u) - 62], 1, name="top")
     u, v = delay(m, u[:62], 1, name="u"), delay(m, v[:62], 1, name="v")
-    top_residue = Signal(64)
-    with m.Switch(top):
-        for value in range((maximum >> 62) + 1):
-            with m.Case(value):
-                m.d.comb += top_residue.eq(((value << 62) + bias + constant) % P)
-    return add_and_reduce(m, *compress(m, [u, v, top_residue], 64))
+    wraps = top[2:]
+    wrapped = Signal(62)
+    with m.Switch(wraps):
+        for count in range(1 << len(wraps)):
+            with m.Case(count):
+                m.d.comb += wrapped.eq(constant_rest + count * (2**32 - 1))
+    return add_and_reduce(m, *compress(m, [u, v, Cat(wrapped, top[:2])], 64))
 
 
 class Reducer(Block):
