@@ -1,0 +1,73 @@
+"""Options, fixtures and rules for the whole suite."""
+
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from megamul_pdk import process
+from megamul_rtl.config import PRESETS
+from megamul_sim import BACKENDS
+
+# The same examples on every run. An example may build a simulator, so none has a deadline.
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--backend",
+        choices=list(BACKENDS),
+        help="run only the tests that take the `backend` fixture, on this back end and not on rtl",
+    )
+    parser.addoption("--preset", choices=list(PRESETS), default="mini", help="the chip of those tests")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("backend"):
+        config.hook.pytest_deselected(items=[item for item in items if "backend" not in item.fixturenames])
+        items[:] = [item for item in items if "backend" in item.fixturenames]
+
+
+@pytest.fixture(scope="session")
+def backend(request):
+    """The name of the back end under test. A test that takes it must stay under 5,000 cycles."""
+    name = request.config.getoption("backend") or "rtl"
+    if name == "gates":
+        request.getfixturevalue("sky130")
+    return name
+
+
+@pytest.fixture(scope="session")
+def preset(request):
+    """The name of the preset that goes with ``backend``."""
+    return request.config.getoption("preset")
+
+
+@pytest.fixture(scope="session")
+def sky130():
+    """The PDK's folder. Tests never download it."""
+    folder = process.find_sky130()
+    if folder is None:
+        pytest.skip("needs the sky130 PDK: set PDK_ROOT, or run `make gds` once to fetch it")
+    return folder
+
+
+def _fail_a_skip_in_ci(report):
+    """CI has all that the tests need, so a skip there is a check that has silently stopped."""
+    if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("CI", "").lower() == "true":
+        report.outcome = "failed"
+        report.longrepr = f"a skip is a failure in CI. {report.longrepr[2]}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _fail_a_skip_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _fail_a_skip_in_ci((yield))
