@@ -1,0 +1,155 @@
+"""What each legal command does to the cache and the port, after the docstrings of ``commands``."""
+
+from functools import cache, lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from megamul_rtl import commands as c
+from megamul_rtl.commands import Place
+from megamul_rtl.config import Config
+from megamul_rtl.solinas import P, root_of_unity
+from megamul_sim.layout import Layout, Words, bit_reversal
+from megamul_sim.model import passes
+from megamul_sim.model.field import Word, powers
+from megamul_sim.model.port import Port
+
+_CUBE_ROOTS = {False: Word(root_of_unity(3)), True: Word(pow(root_of_unity(3), -1, P))}
+_layout = lru_cache(maxsize=None)(Layout)
+
+
+@cache
+def _twiddles(depth: int, triple: bool, negacyclic: bool, inverse: bool) -> Words:
+    """One twiddle for each block of this depth, third after third."""
+    # Offsets are whole sixths, so every twiddle is a power of this root.
+    root = pow(root_of_unity(6 << depth + 1), -1 if inverse else 1, P)
+    sixths = (0, 2, 4) if triple else (3,) if negacyclic else (0,)
+    cyclic = powers(pow(root, 6, P), 1 << depth)[bit_reversal(depth)]
+    return np.concatenate([passes.scaled(cyclic, Word(pow(root, offset, P))) for offset in sixths])
+
+
+@lru_cache(maxsize=8)
+def _paper_positions(length: int, twelve_point_done: bool) -> NDArray[np.intp]:
+    """The cache word at each of the paper's positions."""
+    j = np.arange(12)
+    twelfth = 4 * (j % 3) + bit_reversal(2)[j // 3] if twelve_point_done else j
+    blocks = length // 12
+    return np.add.outer(bit_reversal(blocks.bit_length() - 1), twelfth * blocks).ravel()
+
+
+class Machine:
+    """The state that a program can see: the cache, and which view of it the paper's commands have."""
+
+    def __init__(self, config: Config) -> None:
+        self._lanes = config.lanes
+        # The real cache powers up undefined, so no program may get away with counting on zeros.
+        self._cache = powers(3, config.cache_words + 64)[64:]
+        self.twelve_point_done = False
+
+    def execute(self, command: c.Command, port: Port) -> None:
+        match command:
+            case c.Transform():
+                self._transform(command, port)
+            case c.MultiplyAdd():
+                self._multiply_add(command, port)
+            case c.Load(address=address, words=words, source=source):
+                self._words(address, words)[:] = 0 if source == Place.NONE else port.take(words, source)
+            case c.Unload(address=address, words=words):
+                port.send(self._words(address, words), Place.WORDS)
+            case c.PaperCommand():
+                self._paper_command(command, port)
+
+    def _words(self, address: int, count: int) -> Words:
+        return self._cache[address : address + count]
+
+    def _transform(self, command: c.Transform, port: Port) -> None:
+        layout = _layout(command.length, self._lanes)
+        stages = range(command.stage, command.stage + command.stages)[:: -1 if command.inverse else 1]
+        vector = self._words(command.address, layout.extent)
+        # A pass that ends on the port leaves the cache as it was, even if it also began there.
+        if command.sink == Place.WORDS and command.stages == 1:
+            vector = vector.copy()
+        if command.source != Place.CACHE:
+            order = layout.row_order(stages[0])
+            rows = port.take(command.words, command.source).reshape(-1, self._lanes)
+            vector[command.words :] = 0
+            vector.reshape(-1, self._lanes)[order[order < len(rows)]] = rows
+        for stage in stages:
+            if stage == stages[-1] and command.sink == Place.WORDS:
+                vector = vector.copy()
+                self._butterflies(vector, layout, stage, command)
+                port.send(vector.reshape(-1, self._lanes)[layout.row_order(stage)].ravel(), Place.WORDS)
+            else:
+                self._butterflies(vector, layout, stage, command)
+                self._shuffle(vector, layout, stage, command.inverse)
+
+    def _butterflies(self, vector: Words, layout: Layout, stage: int, command: c.Transform) -> None:
+        depth = stage - layout.triple
+        if depth < 0:
+            passes.radix_3(vector, _CUBE_ROOTS[command.inverse])
+            return
+        twiddles = _twiddles(depth, layout.triple, command.negacyclic, command.inverse)
+        if command.scalar != 1:
+            twiddles = passes.scaled(twiddles, Word(command.scalar))
+        if layout.shuffles(depth):
+            passes.radix_2_shuffled(vector, twiddles, command.inverse, self._lanes)
+        else:
+            passes.radix_2(vector, twiddles, command.inverse)
+
+    def _shuffle(self, vector: Words, layout: Layout, stage: int, inverse: bool) -> None:
+        depth = stage - layout.triple
+        following = depth if inverse else depth + 1
+        if 0 < following < layout.depths and layout.shuffles(following):
+            passes.shuffle(vector, self._lanes, inverse)
+
+    def _multiply_add(self, command: c.MultiplyAdd, port: Port) -> None:
+        places = (command.addend, command.source, command.multiplier)
+        addresses = (command.addend_address, command.source_address, command.multiplier_address)
+        streams = places.count(Place.WORDS)
+        pairs = port.take(streams * command.words, Place.WORDS).reshape(-1, 2 * self._lanes)
+        streamed = (pairs[turn::streams].ravel() for turn in range(streams))
+        addend, source, multiplier = (
+            next(streamed) if place == Place.WORDS else self._words(address, command.words)
+            for place, address in zip(places, addresses, strict=True)
+        )
+        if command.multiplier == Place.NONE:
+            result = passes.scaled(source, Word(command.scalar))
+        else:
+            result = passes.products(source, multiplier)
+        if command.addend != Place.NONE:
+            result = passes.sums(addend, result)
+
+        if command.sink == Place.CACHE:
+            self._words(command.address, command.words)[:] = result
+        elif command.sink == Place.WORDS:
+            port.send(result, Place.WORDS)
+        else:
+            port.send(passes.carried(result, Word(command.digit_bits)), Place.DIGITS)
+
+    def _paper_command(self, command: c.PaperCommand, port: Port) -> None:
+        if isinstance(command, c.SequentialLoad | c.ButterflyLoad):
+            self.twelve_point_done = False
+        vector = self._words(0, command.length)
+        positions = _paper_positions(command.length, self.twelve_point_done)
+        match command:
+            case c.SequentialLoad(words=words, source=source):
+                vector[positions[:words]] = port.take(words, source)
+            case c.ButterflyLoad(words=words, source=source):
+                vector[:words] = port.take(words, source)
+                vector[words:] = 0
+            case c.SequentialUnload(words=words):
+                port.send(vector[positions[:words]], Place.WORDS)
+            case c.ScaleUnload(words=words, scalar=scalar, digit_bits=digit_bits):
+                coefficients = passes.scaled(vector[positions[:words]], Word(scalar))
+                port.send(passes.carried(coefficients, Word(digit_bits)), Place.DIGITS)
+            case c.TwelvePoint(inverse=inverse):
+                passes.radix_3(vector, _CUBE_ROOTS[inverse])
+                for depth in (0, 1):
+                    passes.radix_2(vector, _twiddles(depth, True, False, inverse), False)
+                self.twelve_point_done = True
+            case c.StageReconstruction(stage=stage, inverse=inverse):
+                passes.radix_2(vector, _twiddles(stage + 1, True, False, inverse), False)
+            case c.InnerMultiplication():
+                lower, upper = positions.reshape(2, -1)
+                vector[lower] = passes.products(vector[lower], vector[upper])
+                vector[upper] = passes.scaled(vector[lower], Word(P - 1))

@@ -1,0 +1,39 @@
+"""The two data streams of one run."""
+
+import numpy as np
+
+from megamul_rtl.commands import Place
+from megamul_rtl.solinas import P
+from megamul_sim.backend import SimulatorError, Slots
+from megamul_sim.layout import Words
+
+
+class Port:
+    """Each call moves all of one command's data in one direction, in whole beats."""
+
+    def __init__(self, data: Slots, beat_slots: int) -> None:
+        self._data = np.ascontiguousarray(data)
+        self._beat_slots = beat_slots
+        self.packets: list[Slots] = []
+
+    @property
+    def slots_left(self) -> int:
+        return len(self._data)
+
+    def take(self, count: int, place: Place) -> Words:
+        """The next ``count`` words or digits, reduced."""
+        slots = 2 * count if place == Place.WORDS else count
+        padded = slots + -slots % self._beat_slots
+        if padded > self.slots_left:
+            raise SimulatorError("the coprocessor starved: its commands take more data than was sent")
+        taken, self._data = self._data[:slots], self._data[padded:]
+        if place == Place.DIGITS:
+            return taken.astype(np.uint64)
+        words = taken.view(np.uint64)
+        return np.where(words < P, words, words - np.uint64(P))
+
+    def send(self, values: Words, place: Place) -> None:
+        slots = values.view(np.uint32) if place == Place.WORDS else values
+        packet = np.zeros(len(slots) + -len(slots) % self._beat_slots, np.uint32)
+        packet[: len(slots)] = slots
+        self.packets.append(packet)

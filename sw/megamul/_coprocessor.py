@@ -1,0 +1,157 @@
+"""The public face of the driver: checks arguments, handles signs and types, and leaves the rest to others."""
+
+import dataclasses
+import operator
+import os
+from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import Any, Literal, Self, SupportsIndex, TypeAlias
+
+from gmpy2 import mpz
+
+from megamul._configuration import resolve
+from megamul._driver.device import Device
+from megamul._integers import paper, product
+from megamul._integers.barrett import Modulus
+from megamul._integers.shape import check_size
+from megamul._spelling import unknown
+from megamul_rtl.config import DEFAULT_PRESET, Config
+from megamul_sim import BACKENDS, open_backend
+from megamul_sim.backend import Backend, Counters
+
+Integer: TypeAlias = int | mpz
+
+_SCHEDULES = {"fast": product.multiply, "paper": paper.multiply}
+_MODULI_KEPT = 4
+
+
+class Coprocessor:
+    """One simulated coprocessor. Nothing is built or started until an operation needs it.
+
+    Operands are ``int`` or ``gmpy2.mpz``, of either sign and at most ``MAX_OPERAND_BITS`` bits. A result is
+    an ``mpz`` if any operand is one.
+
+    Args:
+        config: A preset's name, the path of a ``.toml`` file, or a ``Config``.
+        backend: ``"rtl"``, ``"model"`` or ``"gates"``.
+        waveform: A VCD file to record the simulation in. The model has no signals to record.
+        progress: Called now and then with the number of cycles since its last call.
+        overrides: Fields of ``Config`` to change, such as ``lanes=8``.
+    """
+
+    def __init__(
+        self,
+        config: str | os.PathLike[str] | Config = DEFAULT_PRESET,
+        *,
+        backend: str = "rtl",
+        waveform: str | os.PathLike[str] | None = None,
+        progress: Callable[[int], None] | None = None,
+        **overrides: int | bool,
+    ) -> None:
+        chosen = _choose(config, overrides)
+        if backend not in BACKENDS:
+            raise ValueError(unknown("back end", backend, BACKENDS))
+        if waveform is not None and backend == "model":
+            raise ValueError("the model has no signals to record; a waveform needs the rtl back end")
+        options = {} if waveform is None else {"waveform": waveform}
+        self._backend = backend
+        self._device = Device(chosen, partial(open_backend, backend, chosen, **options), progress)
+        self._modulus = lru_cache(_MODULI_KEPT)(partial(Modulus, self._device))
+
+    @classmethod
+    def _on(cls, backend: Backend) -> Self:
+        """A driver for a back end that is already open, with whatever options it was given."""
+        chip = cls(backend.config, backend=backend.name)
+        chip._device.attach(backend)
+        return chip
+
+    @property
+    def config(self) -> Config:
+        return self._device.config
+
+    @property
+    def backend(self) -> str:
+        """The back end's name."""
+        return self._backend
+
+    @property
+    def counters(self) -> Counters:
+        """The chip's counters since it was opened. Subtract two readings to cost a stretch of work."""
+        return self._device.counters
+
+    @property
+    def cycles(self) -> int:
+        """Busy cycles since the chip was opened, transfers included."""
+        return self.counters.cycles
+
+    @property
+    def host_seconds(self) -> float:
+        """Wall time of the driver's own work in all operations so far: packing, reordering, additions."""
+        return self._device.host_seconds
+
+    @property
+    def simulation_seconds(self) -> float:
+        """Wall time that the back end has taken to start and to run."""
+        return self._device.simulation_seconds
+
+    def multiply(self, a: Integer, b: Integer, *, schedule: Literal["fast", "paper"] = "fast") -> Integer:
+        """``a * b``. The ``"paper"`` schedule runs the paper's twelve steps, which must fit the cache."""
+        if schedule not in _SCHEDULES:
+            raise ValueError(unknown("schedule", schedule, _SCHEDULES))
+        with self._device.operation():
+            x, y = _operand("the first operand", a), _operand("the second operand", b)
+            magnitude = _SCHEDULES[schedule](self._device, abs(x), abs(y))
+            return _like(-magnitude if (x < 0) != (y < 0) else magnitude, a, b)
+
+    def mulmod(self, a: Integer, b: Integer, modulus: Integer) -> Integer:
+        """``a * b % modulus``. The constants of the last few moduli are kept for later calls."""
+        with self._device.operation():
+            x, y = _operand("the first operand", a), _operand("the second operand", b)
+            d = _modulus(modulus)
+            return _like(self._modulus(abs(d)).multiply(x, y) % d, a, b, modulus)
+
+    def powmod(self, base: Integer, exponent: Integer, modulus: Integer) -> Integer:
+        """``pow(base, exponent, modulus)``, for an exponent that is not negative. Not in constant time."""
+        with self._device.operation():
+            x, e, d = _operand("the base", base), _operand("the exponent", exponent), _modulus(modulus)
+            if e < 0:
+                raise ValueError("the exponent must not be negative: the coprocessor does not invert")
+            return _like(self._modulus(abs(d)).power(x, e) % d, base, exponent, modulus)
+
+    def close(self) -> None:
+        """End the simulation. The counters can still be read."""
+        self._modulus.cache_clear()
+        self._device.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+def _choose(config: str | os.PathLike[str] | Config, overrides: dict[str, Any]) -> Config:
+    if isinstance(config, Config):
+        return resolve(**dataclasses.asdict(config) | overrides)
+    if isinstance(config, os.PathLike) or str(config).lower().endswith(".toml"):
+        return resolve(None, config, **overrides)
+    return resolve(config, **overrides)
+
+
+def _operand(name: str, value: SupportsIndex) -> mpz:
+    if not isinstance(value, SupportsIndex):
+        raise TypeError(f"{name} must be an integer, not {type(value).__name__}")
+    number = value if isinstance(value, mpz) else operator.index(value)
+    check_size(name, number.bit_length())
+    return mpz(number)
+
+
+def _modulus(value: SupportsIndex) -> mpz:
+    modulus = _operand("the modulus", value)
+    if not modulus:
+        raise ValueError("the modulus must not be zero")
+    return modulus
+
+
+def _like(result: mpz, *operands: Integer) -> Integer:
+    return result if any(isinstance(operand, mpz) for operand in operands) else int(result)

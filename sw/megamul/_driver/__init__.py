@@ -1,0 +1,1 @@
+"""Turns transforms and convolutions of any length into programs, and runs them on a back end."""

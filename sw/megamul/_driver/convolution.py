@@ -1,0 +1,133 @@
+"""Sums of convolutions modulo the Solinas prime: the fast schedule, for any length.
+
+Every transfer rides on a pass. The last epoch of each operand, the point-wise products and the first epoch
+of the inverse all happen in one visit to the cache. An operand that finds no room there is transformed
+beforehand, and multiplied as it streams back in.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from megamul._driver import batches
+from megamul._driver.device import Device
+from megamul._driver.epochs import Epoch, plan_epochs
+from megamul._driver.program import Program, Vector
+from megamul_rtl.commands import MultiplyAdd, Place
+from megamul_rtl.solinas import P
+from megamul_sim.layout import Layout
+
+
+@dataclass(frozen=True, eq=False)
+class Spectrum:
+    """A transformed vector in host memory, word for word as a large enough cache would hold it."""
+
+    words: Vector
+
+
+Operand = Vector | Spectrum
+"""A vector may end early: the rest is zero."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Factor:
+    """An operand as the last epoch meets it: to be transformed at ``address``, or if None, a spectrum."""
+
+    batches: Vector
+    address: int | None
+
+    @property
+    def place(self) -> Place:
+        return Place.WORDS if self.address is None else Place.CACHE
+
+
+class Convolver:
+    """Products of polynomials modulo x^``length`` − 1, or with ``negacyclic`` x^``length`` + 1."""
+
+    def __init__(self, device: Device, length: int, *, negacyclic: bool = False) -> None:
+        self._device = device
+        self._length = length
+        self._epochs = plan_epochs(length, device.config, negacyclic=negacyclic)
+        self._layout = Layout(self._epochs[-1].batch_words, device.config.lanes)
+
+    def spectrum(self, vector: Vector) -> Spectrum:
+        return Spectrum(self._forward(vector, self._epochs))
+
+    def convolve(
+        self, terms: Sequence[tuple[Operand, Operand]], count: int, *, digit_bits: int | None = None
+    ) -> Vector:
+        """The lowest ``count`` coefficients of the sum of the terms' products.
+
+        With ``digit_bits``, coefficient i counts 2^(i·``digit_bits``), and the chip resolves the carries
+        if it has all the words side by side. It then drops any carry past ``count`` digits.
+        """
+        *outer, last = self._epochs
+        factors = [self._factors(a, b, accumulating=index > 0) for index, (a, b) in enumerate(terms)]
+        program = Program(self._device.config)
+        for batch in range(last.blocks):
+            for index, (a, b) in enumerate(factors):
+                self._accumulate(program, batch, a, b, addend=Place.CACHE if index else Place.NONE)
+            batches.inverse(program, last, batch, None)
+        if not outer:
+            stride = self._layout.stride
+            self._scale(program, count * stride, digit_bits if stride == 1 else None)
+            return self._device.run(program)[0][::stride][:count]
+
+        vector = last.scatter(self._device.run(program))
+        for epoch in reversed(outer):
+            program = Program(self._device.config)
+            for batch, values in enumerate(epoch.gather(vector)):
+                batches.inverse(program, epoch, batch, values)
+                if epoch.blocks == 1:
+                    self._scale(program, -(-count // epoch.columns) * epoch.width, None)
+            vector = epoch.scatter(self._device.run(program))
+        return vector[:count]
+
+    def _forward(self, vector: Vector, epochs: Sequence[Epoch]) -> Vector:
+        for epoch in epochs:
+            program = Program(self._device.config)
+            for batch, values in enumerate(epoch.gather(vector)):
+                batches.forward(program, epoch, batch, values, address=None)
+            vector = epoch.scatter(self._device.run(program))
+        return vector
+
+    def _factors(self, a: Operand, b: Operand, *, accumulating: bool) -> tuple[_Factor, _Factor]:
+        """Share out the cache. The sum lives at address 0, where the first term's operand may begin."""
+        extent = self._layout.extent
+        free = iter(range(extent * accumulating, self._device.config.cache_words - extent + 1, extent))
+        first = self._factor(a, free)
+        return first, first if b is a else self._factor(b, free)
+
+    def _factor(self, operand: Operand, free: Iterator[int]) -> _Factor:
+        *outer, last = self._epochs
+        if not isinstance(operand, Spectrum):
+            address = next(free, None)
+            if address is not None:
+                return _Factor(last.gather(self._forward(operand, outer)), address)
+            operand = self.spectrum(operand)
+        return _Factor(last.gather(operand.words), None)
+
+    def _accumulate(self, program: Program, batch: int, a: _Factor, b: _Factor, addend: Place) -> None:
+        for factor in (a,) if b is a else (a, b):
+            if factor.address is not None:
+                batches.forward(
+                    program, self._epochs[-1], batch, factor.batches[batch], address=factor.address
+                )
+        command = MultiplyAdd(
+            words=self._layout.extent,
+            source=a.place,
+            source_address=a.address or 0,
+            multiplier=b.place,
+            multiplier_address=b.address or 0,
+            addend=addend,
+        )
+        program.add(command, *(factor.batches[batch] for factor in (a, b) if factor.address is None))
+
+    def _scale(self, program: Program, words: int, digit_bits: int | None) -> None:
+        """Divide the first ``words`` words by the length, and send them."""
+        command = MultiplyAdd(
+            sink=Place.DIGITS if digit_bits else Place.WORDS,
+            words=words + -words % program.config.pair_words,
+            scalar=P - (P - 1) // self._length,
+            digit_bits=digit_bits or 0,
+        )
+        program.add(command)

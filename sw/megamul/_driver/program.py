@@ -1,0 +1,79 @@
+"""A list of commands with their data. Callers see vectors in cache order, and never the port's order."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from megamul_rtl import commands as c
+from megamul_rtl.commands import Place
+from megamul_rtl.config import Config
+from megamul_sim.backend import Slots
+from megamul_sim.layout import Layout
+
+Vector = NDArray[np.unsignedinteger[Any]]
+"""``uint32`` digits, which take one slot of the port each, or ``uint64`` words, which take two."""
+
+
+def place_of(vector: Vector) -> Place:
+    return Place.DIGITS if vector.dtype == np.uint32 else Place.WORDS
+
+
+def padded(vector: Vector, multiple: int) -> Vector:
+    """The vector, with zeros after it up to a multiple of this size."""
+    missing = -len(vector) % multiple
+    return np.concatenate([vector, np.zeros(missing, vector.dtype)]) if missing else vector
+
+
+class Program:
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self._commands: list[c.Command] = []
+        self._data: list[Vector] = [np.empty(0, np.uint32)]
+
+    def add(self, command: c.Command, *operands: Vector) -> None:
+        """Append a command and what it takes from the port: for MultiplyAdd, addend, source, multiplier."""
+        self._commands.append(command)
+        if not operands:
+            return
+        if isinstance(command, c.Transform):
+            rows = operands[0].reshape(-1, self.config.lanes)
+            order = self._row_order(command, last=False)
+            data = rows[order[order < len(rows)]]
+        else:
+            data = np.hstack([operand.reshape(-1, self.config.pair_words) for operand in operands])
+        self._data.append(padded(data.ravel().view(np.uint32), self.config.beat_slots))
+
+    def streams(self) -> tuple[Slots, Slots]:
+        """The command stream and the input stream."""
+        return np.frombuffer(c.encode(self._commands), np.uint32), np.concatenate(self._data)
+
+    def results(self, packets: list[Slots]) -> list[Vector]:
+        """One vector for each command that has output."""
+        senders = [(command, sink) for command in self._commands if (sink := _sink(command)) != Place.CACHE]
+        return [self._result(*sender, packet) for sender, packet in zip(senders, packets, strict=True)]
+
+    def _result(self, command: c.Command, sink: Place, packet: Slots) -> Vector:
+        values = packet if sink == Place.DIGITS else packet.view(np.uint64)
+        if not isinstance(command, c.Transform):
+            return values[: vars(command)["words"]]
+        order = self._row_order(command, last=True)
+        rows = np.empty((len(order), self.config.lanes), np.uint64)
+        rows[order] = values[: rows.size].reshape(rows.shape)
+        return rows.ravel()
+
+    def _row_order(self, command: c.Transform, *, last: bool) -> NDArray[np.intp]:
+        """The order of the command's first or last pass."""
+        stage = command.stage if last == command.inverse else command.stage + command.stages - 1
+        return Layout(command.length, self.config.lanes).row_order(stage)
+
+
+def _sink(command: c.Command) -> Place:
+    match command:
+        case c.Transform() | c.MultiplyAdd():
+            return command.sink
+        case c.Unload() | c.SequentialUnload():
+            return Place.WORDS
+        case c.ScaleUnload():
+            return Place.DIGITS
+    return Place.CACHE

@@ -1,0 +1,1 @@
+"""Big integers as convolutions of digits: products, and arithmetic modulo a big number."""
