@@ -158,7 +158,7 @@ class MultiplyAdd(Command):
 
 @dataclass(frozen=True, kw_only=True)
 class PaperCommand(Command):
-    """One of the seven commands of Doröz, Öztürk and Sunar, on ``length`` = N = 3·2^k >= 12m words.
+    """One of the seven commands of Doröz, Öztürk and Sunar, on ``length`` = N = 3·2^k >= max(24, 12m).
 
     The paper's transform is ours with its words in other places. Its position 12b + j is cache word
     J·N/12 + bitrev(b). After reset or one of its loads J = j; after its 12-point command

@@ -108,7 +108,7 @@ def judge(
         Error.LENGTH: (
             has_length & ((f.length < 2) | (f.length > config.cache_words))
             | has_length & (f.length != choose(triple, block | block << 1, block))
-            | paper & ((triple == 0) | (f.length < 6 * pair))
+            | paper & ((triple == 0) | (f.length < max(24, 6 * pair)))
             | f.negacyclic & triple
             | has_words & ((f.words == 0) | (f.words > extent))
         ),

@@ -1,0 +1,1 @@
+"""Central control: commands become passes, and passes one operation a cycle."""

@@ -1,0 +1,103 @@
+"""The whole chip."""
+
+from typing import Any
+
+from amaranth.hdl import Cat, Module
+from amaranth.lib.wiring import In, Out, connect
+
+from .arithmetic.pipeline import delay
+from .config import Config
+from .control.central import CentralControl
+from .control.planner import Work
+from .control.register_file import AXI_LITE, COUNTERS, RegisterFile
+from .export import Block
+from .hub.intake import Intake
+from .hub.outlet import Outlet
+from .registers import Register
+from .routing import Routing
+
+
+class Coprocessor(Block):
+    """Central control, the hub and the tiles, behind three AXI4-Stream ports and one AXI4-Lite port.
+
+    ::
+
+        s_axil ────── register file
+        s_axis_cmd ── central control ── operation, twiddle ──┐
+        s_axis_data ─ intake ─────────── a pair ───────────── routing ── m tiles
+        m_axis_data ─ outlet, carries ── a pair ──────────────┘
+
+    ``rst`` is synchronous and active high, and one cycle is enough. It abandons all commands and data that
+    are under way; cache words that they would have written are undefined, and the others are kept.
+    """
+
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        super().__init__(
+            {
+                "s_axis_cmd_tvalid": In(1),
+                "s_axis_cmd_tready": Out(1),
+                "s_axis_cmd_tdata": In(32),
+                "s_axis_data_tvalid": In(1),
+                "s_axis_data_tready": Out(1),
+                "s_axis_data_tdata": In(config.port_bits),
+                "m_axis_data_tvalid": Out(1),
+                "m_axis_data_tready": In(1),
+                "m_axis_data_tlast": Out(1),
+                "m_axis_data_tdata": Out(config.port_bits),
+                **{f"s_axil_{name}": member for name, member in AXI_LITE.items()},
+            }
+        )
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        m.submodules.register_file = register_file = RegisterFile(self.config)
+        m.submodules.control = control = CentralControl(self.config)
+        m.submodules.intake = intake = Intake(self.config)
+        m.submodules.outlet = outlet = Outlet(self.config)
+        m.submodules.routing = routing = Routing(self.config)
+        connect(m, control.take, intake.take)
+        connect(m, control.give, outlet.give)
+
+        for name, member in AXI_LITE.items():
+            outer, inner = getattr(self, f"s_axil_{name}"), getattr(register_file, name)
+            m.d.comb += inner.eq(outer) if member.flow == In else outer.eq(inner)
+        m.d.comb += [
+            control.beats.valid.eq(self.s_axis_cmd_tvalid),
+            control.beats.payload.eq(self.s_axis_cmd_tdata),
+            self.s_axis_cmd_tready.eq(control.beats.ready),
+            intake.beats.valid.eq(self.s_axis_data_tvalid),
+            intake.beats.payload.eq(self.s_axis_data_tdata),
+            self.s_axis_data_tready.eq(intake.beats.ready),
+            self.m_axis_data_tvalid.eq(outlet.beats.valid),
+            self.m_axis_data_tdata.eq(outlet.beats.payload.data),
+            self.m_axis_data_tlast.eq(outlet.beats.payload.last),
+            outlet.beats.ready.eq(self.m_axis_data_tready),
+            routing.operation.eq(control.operation),
+            routing.twiddle.eq(control.twiddle),
+            routing.from_port.eq(intake.pair),
+            outlet.results.eq(routing.results),
+        ]
+
+        # Commands before an illegal one still need their data, so the input is dropped only after them.
+        busy = control.busy | outlet.busy
+        stopped = control.error.any() & ~busy & ~register_file.resume
+        halted = delay(m, stopped, 1, name="halted", reset=True)
+        events = {
+            Register.COMMANDS: control.accepted,
+            Register.CYCLES: busy,
+            Register.TRANSFORM_CYCLES: control.work[Work.TRANSFORM],
+            Register.POINTWISE_CYCLES: control.work[Work.POINTWISE],
+            Register.PORT_CYCLES: control.work[Work.PORT],
+            Register.BEATS_IN: intake.beats.valid & intake.beats.ready,
+            Register.BEATS_OUT: outlet.beats.valid & outlet.beats.ready,
+        }
+        m.d.comb += [
+            intake.flush.eq(halted),
+            control.resume.eq(register_file.resume),
+            register_file.busy.eq(busy | stopped & ~halted),
+            register_file.halted.eq(halted),
+            register_file.error.eq(control.error),
+            register_file.events.eq(Cat(events[counter] for counter in COUNTERS)),
+        ]
+        return m

@@ -1,0 +1,1 @@
+"""Where the data streams meet the tiles."""

@@ -1,0 +1,109 @@
+"""The input stream's buffer, which hands out words, rows and pairs."""
+
+from typing import Any
+
+from amaranth.hdl import Cat, Const, Module, Mux, Signal
+from amaranth.lib import stream
+from amaranth.lib.data import StructLayout
+from amaranth.lib.memory import Memory
+from amaranth.lib.wiring import In, Out
+
+from ..arithmetic.pipeline import delay
+from ..config import Config
+from ..export import Block
+from ..latency import Latency
+from ..routing import pair_layout
+
+REQUEST = StructLayout(
+    {
+        "rows": 2,  # which of the operation's rows come from the port: none, the first, or both
+        "digits": 1,
+        "by_word": 1,  # one word in place of the first row, sent to every tile
+        "final": 1,  # drop the rest of the beat afterwards
+    }
+)
+
+
+class Intake(Block):
+    """A ring of 32-bit slots. It takes beats whenever it has room, and knows nothing of commands.
+
+    ``take`` is ready when the ring holds what its payload asks for, and may be valid only then. The words
+    are on ``pair`` ``Latency.intake_read`` + 2 cycles later. Within a command no request is larger than
+    the one before, so each lies within one line. While ``flush`` is set, beats are dropped.
+    """
+
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.latency = Latency(config)
+        super().__init__(
+            {
+                "beats": In(stream.Signature(config.port_bits)),
+                "take": In(stream.Signature(REQUEST)),
+                "pair": Out(pair_layout(config)),
+                "flush": In(1),
+            }
+        )
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        config, latency, request = self.config, self.latency, self.take.payload
+        beat_bits = config.beat_slots.bit_length() - 1
+        line_beats = latency.intake_line_slots // config.beat_slots
+        beat_in_line_bits = line_beats.bit_length() - 1
+
+        # Each pointer has one bit more than the ring needs, to tell full from empty.
+        accepted = Signal(range(2 * latency.intake_beats))
+        written = Signal.like(accepted)
+        taken = Signal(len(accepted) + beat_bits)  # in slots
+        reading = delay(m, taken, latency.intake_read, name="reading", reset=True)
+
+        accept = self.beats.valid & self.beats.ready
+        now_accepted = (accepted + accept)[: len(accepted)]
+        m.d.sync += [
+            accepted.eq(now_accepted),
+            written.eq(accepted),
+            self.beats.ready.eq(now_accepted != (reading[beat_bits:] ^ latency.intake_beats)),
+        ]
+
+        words = Mux(request.by_word, 1, Mux(request.rows[1], config.pair_words, config.lanes))
+        slots = Mux(request.rows[0], Mux(request.digits, words, words << 1), 0)
+        m.d.comb += self.take.ready.eq(((written << beat_bits) - taken)[: len(taken)] >= slots)
+        with m.If(self.take.valid):
+            rest = Mux(request.final, Const(config.beat_slots - 1, len(taken)), 0)
+            m.d.sync += taken.eq(taken + slots + rest & ~rest)
+        with m.If(self.flush):
+            # The reader stands still during a flush, so the writer can simply return to it.
+            m.d.sync += [pointer.eq(taken[beat_bits:]) for pointer in (accepted, written)]
+            m.d.sync += self.beats.ready.eq(1)
+
+        m.submodules.ring = ring = Memory(
+            shape=32 * latency.intake_line_slots, depth=latency.intake_beats // line_beats, init=[]
+        )
+        write, read = ring.write_port(granularity=config.port_bits), ring.read_port()
+        m.d.comb += [
+            write.addr.eq(written[beat_in_line_bits:]),
+            write.en.eq((written != accepted) << written[:beat_in_line_bits]),
+            write.data.eq(delay(m, self.beats.payload, 1, name="beat").replicate(line_beats)),
+            read.addr.eq(reading[beat_bits + beat_in_line_bits :]),
+        ]
+        start = delay(m, reading[: beat_bits + beat_in_line_bits], 1, name="start")
+        digits, by_word = (
+            delay(m, request[name], latency.intake_read + 1, name=name) for name in ("digits", "by_word")
+        )
+        m.d.comb += self.pair.eq(delay(m, self._cut(read.data, start, digits, by_word), 1, name="pair"))
+        return m
+
+    def _cut(self, line: Any, start: Any, digits: Any, by_word: Any) -> Any:
+        """The pair that begins at slot ``start`` of a line."""
+
+        def words(count: int) -> list[Any]:
+            """The aligned run of ``count`` words around ``start``, from either format."""
+            count_bits = count.bit_length() - 1
+            narrow = line.word_select(start[count_bits:], 32 * count)
+            wide = line.word_select(start[count_bits + 1 :], 64 * count)
+            return [Mux(digits, narrow.word_select(n, 32), wide.word_select(n, 64)) for n in range(count)]
+
+        lanes = self.config.lanes
+        (word,) = words(1)
+        first_row = [Mux(by_word, word, own) for own in words(lanes)] if lanes > 1 else [word]
+        return Cat(first_row, words(2 * lanes)[lanes:])
