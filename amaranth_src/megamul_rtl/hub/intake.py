@@ -29,7 +29,7 @@ class Intake(Block):
 
     ``take`` is ready when the ring holds what its payload asks for, and may be valid only then. The words
     are on ``pair`` ``Latency.intake_read`` + 2 cycles later. Within a command no request is larger than
-    the one before, so each lies within one line. While ``flush`` is set, beats are dropped.
+    the one before, so each is aligned to its size. While ``flush`` is set, beats are dropped.
     """
 
     def __init__(self, config: Config) -> None:
@@ -48,8 +48,6 @@ class Intake(Block):
         m = Module()
         config, latency, request = self.config, self.latency, self.take.payload
         beat_bits = config.beat_slots.bit_length() - 1
-        line_beats = latency.intake_line_slots // config.beat_slots
-        beat_in_line_bits = line_beats.bit_length() - 1
 
         # Each pointer has one bit more than the ring needs, to tell full from empty.
         accepted = Signal(range(2 * latency.intake_beats))
@@ -76,34 +74,55 @@ class Intake(Block):
             m.d.sync += [pointer.eq(taken[beat_bits:]) for pointer in (accepted, written)]
             m.d.sync += self.beats.ready.eq(1)
 
-        m.submodules.ring = ring = Memory(
-            shape=32 * latency.intake_line_slots, depth=latency.intake_beats // line_beats, init=[]
-        )
-        write, read = ring.write_port(granularity=config.port_bits), ring.read_port()
-        m.d.comb += [
-            write.addr.eq(written[beat_in_line_bits:]),
-            write.en.eq((written != accepted) << written[:beat_in_line_bits]),
-            write.data.eq(delay(m, self.beats.payload, 1, name="beat").replicate(line_beats)),
-            read.addr.eq(reading[beat_bits + beat_in_line_bits :]),
-        ]
-        start = delay(m, reading[: beat_bits + beat_in_line_bits], 1, name="start")
+        line = self._store(m, written, written != accepted, reading)
+        start = delay(m, reading[: latency.intake_line_slots.bit_length() - 1], 1, name="start")
         digits, by_word = (
             delay(m, request[name], latency.intake_read + 1, name=name) for name in ("digits", "by_word")
         )
-        m.d.comb += self.pair.eq(delay(m, self._cut(read.data, start, digits, by_word), 1, name="pair"))
+        m.d.comb += self.pair.eq(delay(m, self._cut(line, start, digits, by_word), 1, name="pair"))
         return m
+
+    def _store(self, m: Module, written: Any, writes: Any, reading: Any) -> Any:
+        """The line around slot ``reading``, a cycle later.
+
+        Digits can end halfway through a line, and the next command's pairs then straddle two. So a line of
+        several beats lies in two banks, and the lower half comes from the next line once it has been passed.
+        """
+        config, line_slots = self.config, self.latency.intake_line_slots
+        banks = 2 if line_slots > config.beat_slots else 1
+        bank_beats = line_slots // config.beat_slots // banks
+        beat_bits, slot_bits = (banks * bank_beats).bit_length() - 1, line_slots.bit_length() - 1
+        beat = delay(m, self.beats.payload, 1, name="beat")
+        enables = writes << written[:beat_bits]
+        halves = []
+        for bank in range(banks):
+            m.submodules[f"bank_{bank}"] = memory = Memory(
+                shape=config.port_bits * bank_beats, depth=self.latency.intake_beats >> beat_bits, init=[]
+            )
+            write, read = memory.write_port(granularity=config.port_bits), memory.read_port()
+            passed = reading[slot_bits - 1] if bank < banks - 1 else 0
+            m.d.comb += [
+                write.addr.eq(written[beat_bits:]),
+                write.en.eq(enables[bank * bank_beats :]),
+                write.data.eq(beat.replicate(bank_beats)),
+                read.addr.eq(reading[slot_bits:] + passed),
+            ]
+            halves.append(read.data)
+        return Cat(halves)
 
     def _cut(self, line: Any, start: Any, digits: Any, by_word: Any) -> Any:
         """The pair that begins at slot ``start`` of a line."""
 
-        def words(count: int) -> list[Any]:
-            """The aligned run of ``count`` words around ``start``, from either format."""
-            count_bits = count.bit_length() - 1
-            narrow = line.word_select(start[count_bits:], 32 * count)
-            wide = line.word_select(start[count_bits + 1 :], 64 * count)
-            return [Mux(digits, narrow.word_select(n, 32), wide.word_select(n, 64)) for n in range(count)]
+        def words(count: int, *, following: bool = False) -> list[Any]:
+            """The aligned run of ``count`` words at ``start``, or the next, from either format."""
+            runs = []
+            for bits in (32, 64):
+                index = start[(count * bits // 32).bit_length() - 1 :]
+                run = line.word_select(index ^ 1 if following else index, bits * count)
+                runs.append([run.word_select(number, bits) for number in range(count)])
+            return [Mux(digits, narrow, wide) for narrow, wide in zip(*runs, strict=True)]
 
         lanes = self.config.lanes
         (word,) = words(1)
         first_row = [Mux(by_word, word, own) for own in words(lanes)] if lanes > 1 else [word]
-        return Cat(first_row, words(2 * lanes)[lanes:])
+        return Cat(first_row, words(lanes, following=True))
