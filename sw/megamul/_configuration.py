@@ -67,6 +67,8 @@ def _read(file: Path) -> tuple[str | None, dict[str, Any]]:
         data = stream.read(_MAX_FILE_BYTES + 1)
     if len(data) > _MAX_FILE_BYTES:
         raise ConfigError("a configuration file holds at most 1 MiB")
+    if not data.strip():
+        raise ConfigError("the file is empty")
     try:
         fields = tomllib.loads(data.decode("utf-8-sig"))
     except UnicodeDecodeError:
@@ -75,7 +77,9 @@ def _read(file: Path) -> tuple[str | None, dict[str, Any]]:
         raise ConfigError(f"not valid TOML: {error}") from None
 
     version = fields.pop("version", 1)
-    if type(version) is not int or not 1 <= version <= FORMAT_VERSION:
+    if type(version) is not int:
+        raise ConfigError(f"version must be a whole number, not {version!r}")
+    if not 1 <= version <= FORMAT_VERSION:
         raise ConfigError(f"this release reads version {FORMAT_VERSION} of the format, not {version!r}")
     preset = fields.pop("preset", None)
     if preset is not None:

@@ -65,6 +65,8 @@ def test_only_the_final_configuration_must_be_possible(saved):
         ("lanes = 64\ncache_words = 384", "cache_words must be from 1024 to"),
         ("preset = 'fats'", "unknown preset 'fats'; did you mean 'fast'?"),
         ("preset = [1]", "unknown preset [1]; choose from"),
+        ("\n", "the file is empty"),
+        ("version = '1'", "version must be a whole number, not '1'"),
         ("version = 99", "this release reads version 1 of the format, not 99"),
         ("lanes: 4", "not valid TOML: Expected '=' after a key in a key/value pair (at line 1, column 6)"),
         ("lanes = 4".encode("utf-16"), "not UTF-8 text"),
@@ -79,7 +81,7 @@ def test_a_refusal_names_the_file_and_the_cause(saved, contents, cause):
 
 def test_an_override_shares_the_blame(saved):
     with pytest.raises(ConfigError, match=r"^chip\.toml with lanes = 64: cache_words must be"):
-        resolve("mini", saved(""), lanes=64)
+        resolve("mini", saved("version = 1"), lanes=64)
 
 
 def test_misspelt_arguments():
