@@ -17,8 +17,8 @@ FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
-def selection(function: Callable[..., None], shown_default: str = DEFAULT_PRESET) -> Callable[..., None]:
-    """``--preset``, ``--lanes`` and ``--config``, for a command that picks its own default preset.
+def selection(function: Callable[..., None], shown_default: str = "the workload's") -> Callable[..., None]:
+    """``--preset``, ``--lanes`` and ``--config``, for a command whose workload has a default preset.
 
     The command receives ``select``: a function from that default's name to the ``Config``.
     """
@@ -41,7 +41,7 @@ def config(function: Callable[..., None]) -> Callable[..., None]:
     def with_config(select: _configuration.Select, **rest: Any) -> None:
         function(config=select(DEFAULT_PRESET), **rest)
 
-    return selection(with_config)
+    return selection(with_config, DEFAULT_PRESET)
 
 
 def backend(default: str) -> Callable[[Function], Function]:

@@ -1,0 +1,139 @@
+"""``megamul bench``: named workloads, checked, counted and set beside their peers."""
+
+import dataclasses
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import click
+
+from megamul import Coprocessor, _workloads
+from megamul._cli import _console, _options
+from megamul._configuration import Select, describe
+from megamul._workloads import Outcome, Workload, cpu_seconds
+from megamul_rtl.config import Config
+
+_WARM_UP = 3**3000, 5**2000
+"""A first product builds or loads the simulator, which is no part of any figure."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """One workload on one chip, with the time that each of its software peers took here."""
+
+    config: Config
+    outcome: Outcome
+    software_seconds: dict[str, float]
+
+
+def _lane_counts(context: click.Context, parameter: click.Parameter, text: str | None) -> list[int]:
+    if text is not None and not re.fullmatch(r"\s*\d+(\s*,\s*\d+)*\s*", text):
+        raise click.BadParameter(f"{text!r} is not a list such as 4,16,64")
+    return [int(count) for count in text.split(",")] if text else []
+
+
+@click.command(epilog=f"Workloads: {', '.join(_workloads.names())}.")
+@click.argument("names", nargs=-1, metavar="[WORKLOAD]...")
+@click.option("--compare-lanes", metavar="M,M,...", callback=_lane_counts, help="Run with these lanes too.")
+@_options.selection
+@_options.backend("model")
+@_options.json
+def command(
+    names: tuple[str, ...], compare_lanes: list[int], select: Select, backend: str, as_json: bool
+) -> None:
+    """Run named workloads, check them, and show their cycles beside their peers'.
+
+    Without a name, runs them all. A wrong result makes the command fail.
+    """
+    workloads = [_workloads.find(name) for name in dict.fromkeys(names or _workloads.names())]
+    chosen = {workload: select(workload.preset) for workload in workloads}
+    chips = {
+        workload: [dataclasses.replace(config, lanes=m) for m in sorted({config.lanes, *compare_lanes})]
+        for workload, config in chosen.items()
+    }
+
+    results, wrong = {}, []
+    for workload in workloads:
+        runs = [_run(workload, config, backend) for config in chips[workload]]
+        main = next(run for run in runs if run.config == chosen[workload])
+        wrong += [f"{workload.name} on {describe(run.config)}" for run in runs if not run.outcome.correct]
+        if as_json:
+            results[workload.name] = _figures(main, backend)
+            if compare_lanes:
+                results[workload.name]["by_lanes"] = {
+                    run.config.lanes: _figures(run, backend) for run in runs
+                }
+        else:
+            click.echo(
+                f"{workload.name}: {main.outcome.work} on {describe(main.config)}, {backend} back end\n"
+            )
+            _print_runs(runs)
+    if as_json:
+        _console.print_json(results)
+    if wrong:
+        raise RuntimeError(f"wrong result: {', '.join(wrong)}")
+
+
+def _run(workload: Workload, config: Config, backend: str) -> Run:
+    with (
+        _console.progress(f"{workload.name} on {describe(config)}, {backend}", unit="cycles") as advance,
+        Coprocessor(config, backend=backend, progress=advance) as chip,
+    ):
+        chip.multiply(*_WARM_UP)
+        outcome = workload.run(chip)
+    return Run(config, outcome, {name: cpu_seconds(work) for name, work in outcome.software.items()})
+
+
+def _figures(run: Run, backend: str) -> dict[str, object]:
+    return {
+        "work": run.outcome.work,
+        "correct": run.outcome.correct,
+        **run.outcome.cost.figures(),
+        "backend": backend,
+        **_console.configuration(run.config),
+        "software_seconds": run.software_seconds,
+        "published": [dataclasses.asdict(peer) for peer in run.outcome.published],
+    }
+
+
+def _print_runs(runs: list[Run]) -> None:
+    """One column for each run. A row that no run has a figure for is left out."""
+    columns = [dict(_cells(run)) for run in runs]
+    labels = dict.fromkeys(label for column in columns for label in column)
+    rows = [[label[1], *(column.get(label) or "" for column in columns)] for label in labels]
+    header = ["", *(f"{run.config.lanes} lane{'s' * (run.config.lanes > 1)}" for run in runs)]
+    _console.print_table(header, [row for row in rows if any(row[1:])])
+    click.echo()
+    for name, source in {peer.name: peer.source for run in runs for peer in run.outcome.published}.items():
+        click.echo(f"{name}: {source}")
+
+
+def _cells(run: Run) -> Iterator[tuple[tuple[str, str], str | None]]:
+    """Each figure of a run, under whose it is and the label of its row."""
+    cost = run.outcome.cost
+    counters, cycles = cost.counters, cost.counters.cycles
+    yield ("chip", "result"), "correct" if run.outcome.correct else "WRONG"
+    yield ("chip", "cycles, measured"), f"{cycles:,}"
+    for label, part in (
+        ("transform", counters.transform_cycles),
+        ("point-wise", counters.pointwise_cycles),
+        ("port", counters.port_cycles),
+        ("idle", counters.idle_cycles),
+    ):
+        yield ("chip", f"  {label}"), f"{part / max(cycles, 1):.0%} {part:>{len(f'{cycles:,}')},}"
+    for peer in run.outcome.published:
+        yield (peer.name, f"{peer.name}, published cycles"), f"{peer.cycles:,}" if peer.cycles else None
+        yield (peer.name, "  as a multiple of ours"), f"{peer.cycles / cycles:.1f}×" if peer.cycles else None
+        yield (peer.name, f"{peer.name}, published time"), _duration(peer.seconds) if peer.seconds else None
+    for name, seconds in run.software_seconds.items():
+        yield (name, f"{name}, measured here"), _duration(seconds)
+        yield (name, "  our clock to match it"), f"{cycles / seconds / 1e6:,.0f} MHz"
+    yield ("chip", "host time"), _duration(cost.host_seconds)
+    yield ("chip", "simulation time"), _duration(cost.simulation_seconds)
+
+
+def _duration(seconds: float) -> str:
+    for unit, name in ((1.0, "s"), (1e-3, "ms")):
+        if seconds >= unit:
+            return f"{seconds / unit:,.2f} {name}"
+    return f"{seconds * 1e6:,.2f} µs"
