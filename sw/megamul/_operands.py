@@ -24,7 +24,7 @@ class OperandError(ValueError):
 
 class TooLarge(OperandError):
     def __init__(self, max_bits: int) -> None:
-        super().__init__(f"too large: this configuration takes no operand of more than {max_bits:,} bits")
+        super().__init__(f"too large: an operand may not have more than {max_bits:,} bits")
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ def encode(value: int, format: str) -> bytes:
 
 
 def _load(name: str, format: str | None, max_bits: int) -> Operand:
-    limit = 2 * max_bits + (1 << 20)  # room for any layout of the digits, but not for an endless stream
+    limit = max_bits + (1 << 20)  # room for any layout of the digits, but not for an endless stream
     if name == "-":
         data = sys.stdin.buffer.read(limit + 1)
     else:
