@@ -10,7 +10,6 @@ from gmpy2 import mpz
 
 FORMATS = ("dec", "hex", "bin")
 
-_FILLER = re.compile(r"[\s_\\]+")
 _HEAD = re.compile(r"\s*(?P<sign>[-+−]?)\s*(?P<prefix>0[xX])?")
 _NOT_HEXADECIMAL = re.compile(
     r"[^0-9a-fA-F\s_\\]|\\(?![ \t]*[\r\n])"
@@ -53,7 +52,7 @@ def read(argument: str, format: str | None, max_bits: int) -> Operand:
         if not argument.strip():
             raise OperandError("empty, so neither a number nor a file")
         flaw = _flaw(argument, format)
-        is_near_miss = is_literal(argument, "hex") or re.fullmatch(r"[-+−]?\d[^./]*", argument)
+        is_near_miss = is_literal(argument, "hex") or re.fullmatch(r"[-+−]?\d([^./]|\.\d)*", argument)
         raise OperandError(f"no such file, and not a number: {flaw}" if is_near_miss else "no such file")
     except OperandError as error:
         raise OperandError(f"{_shorten(argument)}: {error}") from None
@@ -65,12 +64,12 @@ def is_literal(text: str, format: str | None) -> bool:
 
 def parse(text: str, format: str | None, max_bits: int) -> Operand:
     """One number, which white space and underscores may break up anywhere after its prefix."""
-    if flaw := _flaw(text, format):
-        raise OperandError(flaw)
     negative, is_hex, start = _head(text, format)
-    digits = _FILLER.sub("", text[start:]).lstrip("0")
+    digits = "".join(text[start:].split()).replace("_", "").replace("\\", "").lstrip("0")
     if 3 * (len(digits) - 1) > max_bits:  # known without converting, which takes more than linear time
         raise TooLarge(max_bits)
+    if flaw := _flaw(text, format):
+        raise OperandError(flaw)
     value = mpz(digits or "0", 16 if is_hex else 10)
     if value.bit_length() > max_bits:
         raise TooLarge(max_bits)

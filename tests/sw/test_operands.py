@@ -126,6 +126,8 @@ def test_a_bad_file_is_named_with_the_cause(contents, cause):
         (".", ".: a folder, not a file"),
         ("", "'': empty, so neither a number nor a file"),
         ("ff", "ff: no such file, and not a number: hexadecimal digits need 0x in front, or --format hex"),
+        ("1.txt", "1.txt: no such file"),
+        ("1.5e9", "1.5e9: no such file, and not a number: '.' at column 2 is not a decimal digit"),
         ("2^64", "2^64: no such file, and not a number: '^' at column 2 is not a decimal digit"),
         pytest.param(
             "1" * 5000 + "z", f"{'1' * 20}...{'1' * 19}z: no such file, and not a number", id="long"

@@ -41,9 +41,9 @@ def _lane_counts(context: click.Context, parameter: click.Parameter, text: str |
 def command(
     names: tuple[str, ...], compare_lanes: list[int], select: Select, backend: str, as_json: bool
 ) -> None:
-    """Run named workloads, check them, and show their cycles beside their peers'.
+    """Run named workloads, and set them beside their peers.
 
-    Without a name, runs them all. A wrong result makes the command fail.
+    Without a name, runs them all. Each result is checked, and a wrong one makes the command fail.
     """
     workloads = [_workloads.find(name) for name in dict.fromkeys(names or _workloads.names())]
     chosen = {workload: select(workload.preset) for workload in workloads}

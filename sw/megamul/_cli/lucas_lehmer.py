@@ -22,9 +22,9 @@ from megamul_rtl.config import Config
 @_options.backend("model")
 @_options.json
 def command(exponent: int, steps: int | None, config: Config, backend: str, as_json: bool) -> None:
-    """Test whether 2^EXPONENT - 1 is prime, squaring on the coprocessor.
+    """Test whether 2^EXPONENT - 1 is prime.
 
-    Res64 is the low 64 bits of the last residue, as Prime95 prints it.
+    The coprocessor does the squarings. Res64 is the low 64 bits of the last residue, as Prime95 prints it.
     """
     if exponent < 3:
         raise ValueError(f"the Lucas-Lehmer test needs an exponent of at least 3, not {exponent}")
