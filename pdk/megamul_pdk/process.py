@@ -63,8 +63,9 @@ def _fetch_sky130(folder: Path) -> None:
     try:
         ciel = [str(_CIEL.prefix() / "bin" / "ciel"), "enable", "--pdk-root", str(folder), "--pdk", "sky130"]
         print(f"Fetching sky130A into {folder} (first use only)", file=sys.stderr)
-        wide = {"COLUMNS": "1000"}  # or ciel wraps its error over several lines
-        _run([*ciel, "--include-libraries", _CELL_LIBRARY, SKY130_VERSION], {**_CIEL.variables(), **wide})
+        variables = _CIEL.variables() | {"COLUMNS": "1000"}  # or ciel wraps its error over several lines
+        variables.pop("GITHUB_TOKEN", None)  # the data is public, and ciel would send this to any mirror
+        _run([*ciel, "--include-libraries", _CELL_LIBRARY, SKY130_VERSION], variables)
         if not _has_cell_library(folder):
             raise InstallError(f"the download has no {_CELL_LIBRARY}")
     except InstallError as error:
