@@ -60,6 +60,7 @@ def run_openram(macro: Macro, folder: Path, *, stock: bool = False) -> None:
         )
     if done.returncode:
         raise ToolError("OpenRAM", done.returncode, done.stdout)
+    (folder / f"{macro.name}.log").write_text(done.stdout)
 
 
 def _options(macro: Macro) -> dict[str, object]:

@@ -44,6 +44,11 @@ class Macro:
         return (self.words - 1).bit_length()
 
     @property
+    def is_crowded(self) -> bool:
+        """Whether every column has data wires of its own. Many such leave OpenRAM no way to route power."""
+        return self.words_per_row == 1 and self.width > MIN_WIDTH
+
+    @property
     def ports(self) -> list[Port]:
         """The signal ports. Chip select (``csb``) and write enable (``web``) are active low."""
         return [

@@ -7,6 +7,7 @@ from .macro import MAX_COLUMNS, MAX_ROWS, MAX_WIDTH, MIN_ROWS, MIN_WIDTH, WORDS_
 from .timing import CHARACTERISED_ROWS
 
 WORD_BITS = 64
+_LEAST_WORDS = 2 * MIN_ROWS  # of a whole-word macro that is not crowded
 
 
 @dataclass(frozen=True)
@@ -52,22 +53,21 @@ def plan_sub_cache(depth: int, *, max_rows: int = CHARACTERISED_ROWS) -> Plan:
         raise ValueError(f"a sub-cache's depth must be 2^k or 3*2^k, not {depth}")
     if not MIN_ROWS <= max_rows <= MAX_ROWS:
         raise ValueError(f"max_rows must be from {MIN_ROWS} to {MAX_ROWS}, not {max_rows}")
-    # Each of these splits an address with no divider: its words or its stack is a power of two.
-    shares = {
-        depth // (odd << k) for odd in (1, 3) for k in range(depth.bit_length()) if depth % (odd << k) == 0
-    }
+    # Either a macro's words or the stack of macros is a power of two, so an address splits with no divider.
+    stacks = [odd << shift for odd in (1, 3) for shift in range(depth.bit_length())]
+    sizes = {depth // deep for deep in stacks if depth % deep == 0} | {max(depth, _LEAST_WORDS)}
     plans = [
         Plan(depth, macro)
-        for words in sorted({max(share, MIN_ROWS) if share == depth else share for share in shares})
+        for words in sorted(sizes)
         for width in (64, 32, 16, 8)
         for macro in arrangements(words, width)
-        if macro.rows <= max_rows
+        if macro.rows <= max_rows and not macro.is_crowded
     ]
     return min(plans, key=lambda plan: plan.area_mm2)
 
 
 def choose_macro(words: int, width: int) -> Macro:
-    """The smallest single macro of this size, among those that the timing covers if there are any."""
+    """The smallest single macro of this size, if possible one that is not crowded and that the timing covers."""
     if not MIN_WIDTH <= width <= MAX_WIDTH:
         raise ValueError(f"a macro's width must be from {MIN_WIDTH} to {MAX_WIDTH} bits, not {width}")
     ways = [count for count in WORDS_PER_ROW if count * width <= MAX_COLUMNS]
@@ -78,4 +78,6 @@ def choose_macro(words: int, width: int) -> Macro:
     if not macros:
         step = next(count for count in ways if words <= MAX_ROWS * count)
         raise ValueError(f"above {MAX_ROWS * step // 2}, words must be a multiple of {step}, not {words}")
-    return min(macros, key=lambda macro: (macro.rows > CHARACTERISED_ROWS, outline(macro).area_mm2))
+    return min(
+        macros, key=lambda macro: (macro.is_crowded, macro.rows > CHARACTERISED_ROWS, outline(macro).area_mm2)
+    )

@@ -1,5 +1,6 @@
 """``python -m openram_run CONFIG.py [--stock]`` builds one macro and writes its views."""
 
+import gc
 import sys
 from types import ModuleType
 
@@ -12,10 +13,11 @@ def main(config_file: str, stock: bool) -> None:
     openram.init_openram(config_file)
 
     if not stock:
+        gc.set_threshold(200_000, 20, 20)  # millions of small objects, nearly all of which stay
         # Only now, because OpenRAM's modules read the technology as they are imported.
-        from . import blockages, gds_reader, maze, netlist, spanning_tree
+        from . import blockages, gds_reader, maze, pins, spanning_tree
 
-        for speed_up in (netlist, gds_reader, blockages, spanning_tree, maze):
+        for speed_up in (pins, gds_reader, blockages, spanning_tree, maze):
             speed_up.install()
 
     macro = openram.sram()

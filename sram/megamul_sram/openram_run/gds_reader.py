@@ -1,5 +1,7 @@
 """Speeds up reading back the layout, which OpenRAM writes to a GDS file three times to look at it."""
 
+import math
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -15,9 +17,31 @@ _stock_grow_boundary = VlsiLayout.measureSizeInStructure
 
 
 def install() -> None:
+    VlsiLayout.populateCoordinateMap = _list_placements
     VlsiLayout.processLabelPins = _label_pins
     VlsiLayout.getAllShapes = _all_shapes
     VlsiLayout.measureSizeInStructure = _grow_boundary
+
+
+def _list_placements(layout: Any) -> None:
+    """List every placed cell, depth first. All that is inside a cell is moved in one step."""
+
+    @cache
+    def flatten(name: str) -> tuple[list[str], Any]:
+        """The names of a cell and all below it, and for each a matrix whose columns are its two axes and origin."""
+        names, frames = [name], [np.eye(3)[np.newaxis]]
+        for child in layout.structures[name].srefs:
+            inner_names, inner = flatten(child.sName)
+            angle = math.radians(float(child.rotateAngle or 0))
+            cos, sin, (x, y) = math.cos(angle), math.sin(angle), child.coordinates
+            rotate = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
+            mirror_and_move = np.array([[1, 0, x], [0, -1 if child.transFlags[0] else 1, y], [0, 0, 1]])
+            names += inner_names
+            frames.append(mirror_and_move @ (rotate @ inner))
+        return names, np.concatenate(frames)
+
+    names, frames = flatten(layout.rootStructureName)
+    layout.xyTree = list(zip(names, frames[:, :, 2:], frames[:, :, :1], frames[:, :, 1:2], strict=True))
 
 
 def _label_pins(layout: Any, layer: Layer) -> None:

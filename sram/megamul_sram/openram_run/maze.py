@@ -24,7 +24,7 @@ Node = tuple[int, int, int]  # column, row, layer (0 runs across, 1 runs up); ti
 _OTHER_NET, _OWN_NET, _VIA = 1, 2, 4
 _WRONG_WAY_FACTOR = 4
 _VIA_COST = 2
-_BEND_COST = drc["grid"]
+_BEND_COST: float = drc["grid"]
 
 
 def install() -> None:
@@ -57,7 +57,7 @@ class Maze:
         for via in stock.graph_vias:
             chart[self._span(via)] |= _VIA
         self._chart = chart.data  # a memory view reads single cells faster than NumPy does
-        self._is_free = cache(self._test_free)
+        self._free_on_own_net: dict[Node, bool] = {}
 
     def shortest_path(self) -> list[Any] | None:
         """OpenRAM's nodes from the source pin to the target pin, or None if there is no way."""
@@ -105,7 +105,7 @@ class Maze:
             cost *= _WRONG_WAY_FACTOR
         if previous and (column == previous[0], row == previous[1]) != (same_column, same_row):
             cost += _BEND_COST
-        return cost + _VIA_COST * (layer != following[2])
+        return cost + _VIA_COST * int(layer != following[2])
 
     def _neighbours(self, node: Node) -> Iterator[Node]:
         """The next free node in each direction, if a wire or a via may go there."""
@@ -135,11 +135,13 @@ class Maze:
         ):
             yield stacked
 
-    def _test_free(self, node: Node) -> bool:
+    def _is_free(self, node: Node) -> bool:
         marks = self._chart[2 * node[0] + 1, 2 * node[1] + 1, node[2]]
-        if marks & _OWN_NET:
-            return not self._stock.is_node_blocked(self._stock_node(node))
-        return not marks & _OTHER_NET
+        if not marks & _OWN_NET:
+            return not marks & _OTHER_NET
+        if node not in self._free_on_own_net:
+            self._free_on_own_net[node] = not self._stock.is_node_blocked(self._stock_node(node))
+        return self._free_on_own_net[node]
 
     def _nodes_in(self, pin: Shape) -> set[Node]:
         left, bottom, right, top = box_of(pin)
