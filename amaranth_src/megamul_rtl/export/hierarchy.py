@@ -15,12 +15,13 @@ from amaranth.hdl import (
     Value,
 )
 from amaranth.hdl._ast import SignalDict
-from amaranth.hdl._ir import PortDirection, build_netlist
+from amaranth.hdl._ir import PortDirection
 from amaranth.hdl._xfrm import EnableInserter, ResetInserter, TransformedElaboratable
 from amaranth.lib import wiring
 from amaranth.lib.memory import Memory
 
 from .block import Block, snake_case
+from .netlist import build_netlist
 from .rtlil import UNNAMED, module_rtlil
 from .wires import unique
 
