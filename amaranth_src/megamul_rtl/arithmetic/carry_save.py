@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from amaranth import Cat, Const, Module, Value
+from amaranth import Cat, Const, Module, Value, signed
 from amaranth.hdl import ValueLike
 
 from .gate_rows import FullAdderRow, HalfAdderRow
+from .pipeline import wire
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +85,7 @@ def compress_rows(m: Module, rows: Iterable[Row], width: int) -> list[Row]:
 
     If the sum is below ``2^width``, no carry is dropped and the two rows add up to it exactly.
     """
-    pending = list(rows)
+    pending = [Row(wire(m, row.bits, "addend"), row.start) for row in rows if len(row.bits)]
     while True:
         pending = [part for row in pending if len((part := row.within(0, width)).bits)]
         if len(pending) <= 2:
@@ -110,6 +111,4 @@ def _as_row(addend: Row | ValueLike, width: int) -> Row:
     if isinstance(addend, Row):
         return addend
     value = Value.cast(addend)
-    if value.shape().signed:
-        return Row(Cat(value, value[-1].replicate(max(0, width - len(value)))))
-    return Row(value)
+    return Row((value | Const(0, signed(width)))[:width] if value.shape().signed else value)

@@ -5,10 +5,12 @@ all. So each row is a module of its own, which the flow knows by name and maps g
 a few word-wide operations, which keeps simulation fast.
 """
 
-from amaranth import Const, Module
+from amaranth import Const, Module, Mux
 from amaranth.lib.wiring import In, Out
 
 from megamul_rtl.export import Block
+
+from .pipeline import wire
 
 
 class HalfAdderRow(Block):
@@ -33,7 +35,7 @@ class FullAdderRow(Block):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        odd = self.a ^ self.b
+        odd = wire(m, self.a ^ self.b, "odd")
         m.d.comb += [self.sum.eq(odd ^ self.c), self.carry.eq(self.a & self.b | odd & self.c)]
         return m
 
@@ -49,10 +51,7 @@ class SelectRow(Block):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        a, b, c = (
-            word & chosen.replicate(len(word))
-            for word, chosen in zip((self.a, self.b, self.c), self.select, strict=True)
-        )
+        a, b, c = (Mux(self.select[i], word, 0) for i, word in enumerate((self.a, self.b, self.c)))
         m.d.comb += self.y.eq(~(a | b | c))
         return m
 
@@ -71,7 +70,7 @@ class PrefixRow(Block):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         width = len(self.g)
-        joined, passed = Const(self._mask, width), Const(~self._mask, width)
+        joined, passed = Const(self._mask, width), Const(~self._mask % (1 << width), width)
         g_below, p_below = (bits.shift_left(self._distance)[:width] for bits in (self.g, self.p))
         m.d.comb += [
             self.group_g.eq(self.g | self.p & (g_below & joined)),

@@ -7,7 +7,7 @@ from megamul_rtl.export import Block
 
 from .adder import Adder, Subtractor
 from .multiplier import Multiplier
-from .pipeline import delay
+from .pipeline import delay, wire
 
 
 class Lane(Block):
@@ -61,8 +61,9 @@ class Lane(Block):
         # A bypass passes (u, v) through the butterfly as (u + 0, v - 0).
         late_bypass = delay(m, self.bypass, Multiplier.latency)
         bypass = delay(m, Mux(self.add_first, self.bypass, late_bypass), 1, name="butterfly_bypass")
-        u, v = Mux(add_first, x, waited), Mux(add_first, y, multiplier.result)
-        addend = Mux(bypass, 0, v)
+        u = wire(m, Mux(add_first, x, waited), "u")
+        v = wire(m, Mux(add_first, y, multiplier.result), "v")
+        addend = wire(m, Mux(bypass, 0, v), "addend")
         m.d.comb += [
             adder.a.eq(u),
             adder.b.eq(addend),

@@ -4,7 +4,7 @@ Each two bits of the multiplier pick 0, a, 2a or 3a. Working out 3a first costs 
 partial-product bit is a single cell: half the cells of an AND array, and two thirds of Booth's.
 """
 
-from amaranth import Cat, Module, Value
+from amaranth import Cat, Module, Mux, Value
 
 from .carry_save import Row, compress
 from .gate_rows import SelectRow
@@ -28,7 +28,7 @@ def complemented_products(m: Module, a: Value, triple_a: Value, b: Value) -> tup
     for start in range(0, len(b), 2):
         digit = b[start : start + 2]
         if len(digit) == 1:
-            rows.append(Row(~(a & digit.replicate(len(a))), start))
+            rows.append(Row(~Mux(digit, a, 0), start))
             continue
         multiple = SelectRow(len(triple_a))
         m.submodules += multiple

@@ -1,4 +1,4 @@
-"""Pipeline registers."""
+"""Pipeline registers and named wires."""
 
 from typing import Any
 
@@ -21,3 +21,10 @@ def delay(m: Module, value: ValueLike, cycles: int, *, name: str | None = None, 
         m.d.sync += register.eq(value)
         value, name = register, stem
     return value
+
+
+def wire(m: Module, value: Value, name: str) -> Signal:
+    """``value`` as a named signal. Amaranth builds an unnamed expression again wherever it is used."""
+    signal = Signal(value.shape(), name=name)
+    m.d.comb += signal.eq(value)
+    return signal

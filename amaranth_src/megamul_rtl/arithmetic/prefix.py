@@ -6,6 +6,7 @@ from amaranth import Cat, Const, Module, Value
 from amaranth.hdl import ValueLike
 
 from .gate_rows import HalfAdderRow, PrefixRow
+from .pipeline import wire
 
 
 def _levels(width: int) -> Iterator[tuple[int, range]]:
@@ -50,7 +51,7 @@ def add_with_carry(m: Module, a: Value, b: Value, carry_in: ValueLike = 0) -> tu
     m.d.comb += [columns.a.eq(a), columns.b.eq(b)]
     carry_in = Value.cast(carry_in)[0]
     carries, _ = prefix_carries(m, columns.carry | columns.sum[0] & carry_in, columns.sum)
-    return columns.sum ^ Cat(carry_in, carries[:-1]), carries[-1]
+    return wire(m, columns.sum ^ Cat(carry_in, carries[:-1]), "sum"), carries[-1]
 
 
 def prefix_add(m: Module, a: Value, b: Value, carry_in: ValueLike = 0) -> Value:

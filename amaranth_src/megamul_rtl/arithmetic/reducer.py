@@ -7,14 +7,14 @@ unit that multiplies ends in it.
 
 from collections.abc import Iterable
 
-from amaranth import Cat, Const, Module, Signal, Value
+from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib.wiring import In, Out
 
 from megamul_rtl.export import Block
 from megamul_rtl.solinas import P
 
 from .carry_save import Row, compress, compress_rows
-from .pipeline import delay
+from .pipeline import delay, wire
 from .prefix import add_with_carry, prefix_all
 
 REDUCE_LATENCY = 3
@@ -34,19 +34,18 @@ def add_epsilon(m: Module, word: Value, enable: Value, *, or_if_unreduced: bool 
     low, high = word[:32], word[32:]
     zeros, ones = prefix_all(m, ~low), prefix_all(m, high)
     if or_if_unreduced:
-        enable = enable | ones[-1] & ~zeros[-1]
+        enable = wire(m, enable | ones[-1] & ~zeros[-1], "too_large")
     # The low half counts down. The high half counts up, unless the low half borrows that one.
-    count_up = enable & ~zeros[-1]
-    toggles = Cat(Cat(1, zeros[:-1]) & enable.replicate(32), Cat(1, ones[:-1]) & count_up.replicate(32))
-    return word ^ toggles
+    return word ^ Mux(enable, Cat(1, zeros[:-1], Mux(zeros[-1], 0, Cat(1, ones[:-1]))), 0)
 
 
 def canonical(m: Module, word: Value) -> Value:
     """Any 64-bit ``word`` modulo p, in ``[0, p)``. Combinational."""
+    word = wire(m, word, "unreduced")
     low, high = word[:32], word[32:]
     zeros = prefix_all(m, ~low)
-    unreduced = (high.all() & ~zeros[-1]).replicate(32)
-    return Cat(low ^ Cat(1, zeros[:-1]) & unreduced, high & ~unreduced)
+    # A word from p up has a high half of all ones, and its residue is its low half less one.
+    return wire(m, Mux(high.all() & ~zeros[-1], low ^ Cat(1, zeros[:-1]), word), "canonical")
 
 
 def add_and_reduce(m: Module, a: Value, b: Value) -> Value:

@@ -7,7 +7,7 @@ from megamul_rtl.export import Block
 from megamul_rtl.solinas import ORDER_OF_TWO
 
 from .carry_save import Row
-from .pipeline import delay
+from .pipeline import wire
 from .reducer import REDUCE_LATENCY, reduce_sum
 
 
@@ -34,16 +34,16 @@ class Shifter(Block):
                         rotation.eq(words % 3),
                         negative.eq(Cat(place < words <= place + 3 for place in range(3))),
                     ]
-        shifted = Signal(96)
-        m.d.comb += shifted.eq(delay(m, self.value << self.shift[:5], 1, name="shifted"))
+        shifted = Signal(96, reset_less=True)
+        m.d.sync += shifted.eq(self.value << self.shift[:5])
 
         terms = []
         for place in range(3):
             unmoved, one_up, two_up = (shifted.word_select((place - up) % 3, 32) for up in range(3))
-            word = Mux(rotation[1], two_up, Mux(rotation[0], one_up, unmoved))
+            word = wire(m, Mux(rotation[1], two_up, Mux(rotation[0], one_up, unmoved)), f"word{place}")
             # -word = ~word + 1 - 2^32
             terms += [
-                Row(word ^ negative[place].replicate(32), 32 * place),
+                Row(wire(m, word ^ Mux(negative[place], 2**32 - 1, 0), f"signed{place}"), 32 * place),
                 Row(negative[place], 32 * place),
                 Row(negative[place], 32 * place + 32 + 96),
             ]
