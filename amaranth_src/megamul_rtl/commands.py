@@ -34,7 +34,8 @@ FIELD_BITS = {
     "source_address": 20,
     "addend_address": 20,
     "multiplier_address": 20,
-    "reserved": 8,
+    "prime": 1,
+    "reserved": 7,
     "scalar": 64,
 }
 FIELD_OFFSETS = dict(zip(FIELD_BITS, accumulate(FIELD_BITS.values(), initial=0), strict=False))
@@ -116,6 +117,9 @@ class Transform(Command):
     the first pass takes its rows from there in that order. Rows past the first ``words`` words are zero and
     do not cross the port. With ``sink`` WORDS, the last pass, which must be radix-2, sends its rows there
     in that order, unshuffled, and does not write them.
+
+    **The modulus** is p, or with ``prime`` the q of the last ``SetModulus``, which must have loaded its
+    tables too. The length is then 2^k, and the words must lie below q.
     """
 
     opcode = 3
@@ -129,6 +133,7 @@ class Transform(Command):
     source: Place = Place.CACHE
     words: int = 0
     sink: Place = Place.CACHE
+    prime: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -140,6 +145,9 @@ class MultiplyAdd(Command):
 
     The result goes to ``address``, or to the port. With ``sink`` DIGITS, result i counts
     2^(i·``digit_bits``), and the lowest ``words`` digits of the sum are sent.
+
+    The modulus is p, or with ``prime`` the q of the last ``SetModulus``. Operands must then lie below q, but
+    a source that is multiplied by ``scalar`` only below 2^62: that reduces it from one modulus into another.
     """
 
     opcode = 4
@@ -154,6 +162,28 @@ class MultiplyAdd(Command):
     addend_address: int = 0
     scalar: int = 1
     digit_bits: int = 0
+    prime: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class SetModulus(Command):
+    """Take the first ``words`` constants of a modulus q < 2^62 from the port, one word a cycle.
+
+    The constants are, each part padded to a multiple of 2m words:
+
+    1. q; 2^124 div (q·2^s); and s = 62 − bits(q). ``MultiplyAdd`` needs no more, and q need not be prime.
+    2. For each u < m the root that turns by bitrev_l(u)/2m of a circle, where l = log2 m, each followed by
+       its Shoup companion, root·2^62 div q. Then the inverse roots, likewise.
+    3. Tables of the powers of a root of order 2^(K+1), where 2^K is the longest power-of-two transform. The
+       exponent is cut, from its lowest bit, into the fewest near-equal parts of at most 6 bits, the smaller
+       parts first. Each part has a table.
+
+    A power that q does not have is never used. The chip does not check the constants, and words that it does
+    not take keep their values.
+    """
+
+    opcode = 5
+    words: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -245,6 +275,7 @@ COMMANDS: dict[int, type[Command]] = {
         Unload,
         Transform,
         MultiplyAdd,
+        SetModulus,
         SequentialLoad,
         SequentialUnload,
         ButterflyLoad,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 MAX_LANES = 64
 MAX_CACHE_WORDS = 1 << 20
 MAX_LINK_STAGES = 8
+MODULI = ("solinas", "any")
 PORT_WIDTHS = (32, 64, 128, 256, 512, 1024)
 
 
@@ -22,6 +23,7 @@ class Config:
         port_bits: Width of each data stream.
         link_stages: Pipeline registers on every wire that runs between tiles or to the hub.
         twiddle_factor: Whether a transform can scale its twiddles, at the cost of one shared multiplier.
+        moduli: ``"solinas"``, or ``"any"`` for lanes that also work modulo any number below 2^62.
     """
 
     lanes: int
@@ -29,8 +31,11 @@ class Config:
     port_bits: int
     link_stages: int
     twiddle_factor: bool
+    moduli: str = "solinas"
 
     def __post_init__(self) -> None:
+        if self.moduli not in MODULI:
+            raise ConfigError(f'moduli must be "solinas" or "any", not {self.moduli!r}')
         for field in fields(self):
             value = getattr(self, field.name)
             if type(value) is not field.type:
@@ -41,16 +46,20 @@ class Config:
         words = self.cache_words
         if words < 1 or words // (words & -words) not in (1, 3):
             raise ConfigError(f"cache_words must be 2^k or 3*2^k, not {words}")
-        least = max(64, 16 * self.lanes)
+        least = max(1024 if self.any_modulus else 64, 16 * self.lanes)
         if not least <= words <= MAX_CACHE_WORDS:
             raise ConfigError(
                 f"cache_words must be from {least} to {MAX_CACHE_WORDS} "
-                f"with lanes = {self.lanes}, not {words}"
+                f"with lanes = {self.lanes}{' and any modulus' * self.any_modulus}, not {words}"
             )
         if self.port_bits not in PORT_WIDTHS:
             raise ConfigError(f"port_bits must be a power of two from 32 to 1024, not {self.port_bits}")
         if not 0 <= self.link_stages <= MAX_LINK_STAGES:
             raise ConfigError(f"link_stages must be from 0 to {MAX_LINK_STAGES}, not {self.link_stages}")
+
+    @property
+    def any_modulus(self) -> bool:
+        return self.moduli == "any"
 
     @property
     def lane_bits(self) -> int:
@@ -80,7 +89,11 @@ class Config:
 
 PRESETS = {
     "mini": Config(lanes=1, cache_words=384, port_bits=32, link_stages=0, twiddle_factor=False),
+    "shuttle": Config(lanes=2, cache_words=4096, port_bits=32, link_stages=0, twiddle_factor=True),
     "paper": Config(lanes=4, cache_words=98_304, port_bits=512, link_stages=2, twiddle_factor=True),
     "fast": Config(lanes=16, cache_words=98_304, port_bits=512, link_stages=2, twiddle_factor=True),
+    "fhe": Config(
+        lanes=16, cache_words=131_072, port_bits=512, link_stages=2, twiddle_factor=True, moduli="any"
+    ),
 }
 DEFAULT_PRESET = "fast"

@@ -13,6 +13,7 @@ from typing import Any
 from megamul_rtl import commands as c
 from megamul_rtl.commands import Place
 from megamul_rtl.config import Config
+from megamul_rtl.constants import MODULUS_BITS, constant_layout
 from megamul_rtl.registers import Error
 from megamul_rtl.solinas import P
 
@@ -52,6 +53,7 @@ def _any(terms: Iterable[Term]) -> Term:
 def judge(
     f: Any,
     twelve_point_done: Term,
+    modulus_set: Term,
     config: Config,
     hold: Callable[[Term, int], Term],
     choose: Callable[[Term, Term, Term], Term],
@@ -109,7 +111,8 @@ def judge(
             has_length & ((f.length < 2) | (f.length > config.cache_words))
             | has_length & (f.length != choose(triple, block | block << 1, block))
             | paper & ((triple == 0) | (f.length < max(24, 6 * pair)))
-            | f.negacyclic & triple
+            | (f.negacyclic | f.prime) & triple
+            | one_of(c.SetModulus) & (f.words > constant_layout(config).words)
             | has_words & ((f.words == 0) | (f.words > extent))
         ),
         Error.ALIGNMENT: (
@@ -135,18 +138,24 @@ def judge(
         ),
         Error.DIGIT_BITS: ((f.sink == Place.DIGITS) | one_of(c.ScaleUnload))
         & (f.digit_bits < c.MIN_DIGIT_BITS),
-        Error.SCALAR: f.scalar >= P,
-        Error.UNSUPPORTED: transform & (f.scalar != 1) & (not config.twiddle_factor),
-        Error.SEQUENCE: one_of(c.TwelvePoint) & twelve_point_done,
+        Error.SCALAR: (f.scalar >= P) | f.prime & (f.scalar >> MODULUS_BITS != 0),
+        Error.UNSUPPORTED: (
+            transform & (f.scalar != 1) & (f.prime == 0) & (not config.twiddle_factor)
+            | (f.prime | one_of(c.SetModulus)) & (not config.any_modulus)
+        ),
+        Error.SEQUENCE: one_of(c.TwelvePoint) & twelve_point_done | f.prime & (modulus_set == 0),
     }
     return Verdict({error: hold(term, 1) for error, term in broken.items()}, triple, block, span, extent)
 
 
-def first_error(bits: int, config: Config, *, twelve_point_done: bool = False) -> Error:
+def first_error(
+    bits: int, config: Config, *, twelve_point_done: bool = False, modulus_set: bool = False
+) -> Error:
     """What the chip reports for the encoded command ``bits``."""
     verdict = judge(
         c.split_fields(bits),
         twelve_point_done,
+        modulus_set,
         config,
         hold=lambda value, width: value & (1 << width) - 1,
         choose=lambda condition, a, b: a if condition else b,

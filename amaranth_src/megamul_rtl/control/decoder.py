@@ -59,7 +59,8 @@ class Decoder(Block):
             m.d.sync += register.eq(value)
             return register
 
-        verdict = judge(command, self.transformed, self.config, hold, Mux)
+        modulus_set = Signal()
+        verdict = judge(command, self.transformed, modulus_set, self.config, hold, Mux)
         for name in self.shape.shape().members:
             m.d.comb += self.shape[name].eq(getattr(verdict, name))
         error = Value.cast(Error.NONE)
@@ -95,6 +96,9 @@ class Decoder(Block):
                     m.d.sync += self.transformed.eq(0)
                 with m.If(is_a(command, commands.TwelvePoint)):
                     m.d.sync += self.transformed.eq(1)
+                if self.config.any_modulus:
+                    with m.If(is_a(command, commands.SetModulus)):
+                        m.d.sync += modulus_set.eq(1)
                 m.next = "RUN"
 
             with m.State("RUN"):
