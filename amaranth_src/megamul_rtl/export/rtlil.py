@@ -59,12 +59,19 @@ class _Emitter(rtlil.ModuleEmitter):
         super().__init__(builder, netlist, module, name_map={}, empty_checker=None)
         self.children = children
         self.taken = set(module.ports)
-        self.instances = {index: unique(netlist.modules[index].name[-1], self.taken) for index in children}
+        self.instances = {
+            index: self._instance_name(netlist.modules[index].name[-1], kind)
+            for index, kind in children.items()
+        }
         for index in module.cells:
             cell = netlist.cells[index]
             if isinstance(cell, _nir.Instance | _nir.Memory):
-                cell.name = unique(cell.name, self.taken)
-        self.names = WireNames(netlist, module, self.taken)
+                cell.name = self._instance_name(cell.name, getattr(cell, "type", "memory"))
+        self.names = WireNames(netlist, module, self.instances, self.taken)
+
+    def _instance_name(self, name: str, kind: str) -> str:
+        """An instance without a name of its own is called after its module."""
+        return unique(re.sub(r"^megamul_|_\d+$", "", kind) if name.startswith("U$") else name, self.taken)
 
     def collect_init_attrs(self) -> None:
         """No register has an initial value, which would hide a missing reset."""

@@ -35,7 +35,7 @@ def rename_ports(netlist: Any, module: Any) -> None:
 class WireNames:
     """Names each value that a module drives: after its signal, or else after the signal that it feeds."""
 
-    def __init__(self, netlist: Any, module: Any, taken: set[str]) -> None:
+    def __init__(self, netlist: Any, module: Any, instances: dict[int, str], taken: set[str]) -> None:
         self._taken = taken
         self._wanted: dict[int, str] = {}  # by a value's first net
         self._stems: dict[int, str] = {}  # by cell
@@ -43,11 +43,10 @@ class WireNames:
         holders = _holders(netlist, module)
         signals = [(netlist.signals[signal], name) for signal, name in module.signal_names.items()]
         self._exact = {value: name for value, name in reversed(signals) if name}
-        for index in module.submodules:
-            child = netlist.modules[index]
-            for port, (value, flow) in child.ports.items():
+        for index, instance in instances.items():
+            for port, (value, flow) in netlist.modules[index].ports.items():
                 if flow == _nir.ModuleNetFlow.Output:
-                    self._exact[value] = f"{child.name[-1]}_{port}"
+                    self._exact[value] = f"{instance}_{port}"
 
         cells = {index: netlist.cells[index] for index in module.cells}
         for index, cell in cells.items():
