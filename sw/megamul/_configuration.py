@@ -1,6 +1,7 @@
 """Choosing a configuration: a preset, then a TOML file, then single fields."""
 
 import dataclasses
+import json
 import os
 import tomllib
 from collections.abc import Callable, Mapping
@@ -46,7 +47,7 @@ def describe(config: Config) -> str:
 
     def changes(name: str) -> list[str]:
         changed = (key for key in FIELDS if getattr(config, key) != getattr(PRESETS[name], key))
-        return [f"{key} = {str(getattr(config, key)).lower()}" for key in changed]
+        return [f"{key} = {json.dumps(getattr(config, key))}" for key in changed]  # as TOML spells it
 
     nearest = min(PRESETS, key=lambda name: (len(changes(name)), name != DEFAULT_PRESET))
     return f"{nearest} with {', '.join(changes(nearest))}" if changes(nearest) else nearest

@@ -1,4 +1,5 @@
 import dataclasses
+import json
 from pathlib import Path
 
 import pytest
@@ -34,7 +35,7 @@ def test_a_file_from_notepad_means_the_same(saved):
 
 @pytest.mark.parametrize("name", PRESETS)
 def test_a_file_can_set_every_field(saved, name):
-    text = "\n".join(f"{key} = {str(getattr(PRESETS[name], key)).lower()}" for key in FIELDS)
+    text = "\n".join(f"{key} = {json.dumps(getattr(PRESETS[name], key))}" for key in FIELDS)
     assert all(resolve(base, saved(text)) == PRESETS[name] for base in PRESETS)
 
 
