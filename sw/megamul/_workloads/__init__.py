@@ -22,9 +22,11 @@ class Cost:
     counters: Counters = field(default_factory=Counters)
     simulation_seconds: float = 0.0
     host_seconds: float = 0.0
+    first_command: int = 0
+    """How many commands the chip had run before."""
 
     def figures(self) -> dict[str, float]:
-        """All of it, by the names that JSON output uses."""
+        """The counters and times, by the names that JSON output uses."""
         return {
             **asdict(self.counters),
             "idle_cycles": self.counters.idle_cycles,
@@ -77,7 +79,7 @@ def find(name: str) -> Workload:
 @contextmanager
 def measure(chip: Coprocessor) -> Iterator[Cost]:
     """Yield a ``Cost`` that is filled in, when the block ends, with what the block took."""
-    cost = Cost()
+    cost = Cost(first_command=chip.counters.commands)
     counters, simulated, start = chip.counters, chip.simulation_seconds, time.perf_counter()
     yield cost
     elapsed = time.perf_counter() - start
