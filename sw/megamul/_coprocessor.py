@@ -14,6 +14,7 @@ from megamul._driver.device import Device
 from megamul._integers import paper, product
 from megamul._integers.barrett import Modulus
 from megamul._integers.shape import check_size
+from megamul._polynomials import Coefficients, Ring
 from megamul._spelling import unknown
 from megamul_rtl.config import DEFAULT_PRESET, Config
 from megamul_sim import BACKENDS, open_backend
@@ -46,7 +47,7 @@ class Coprocessor:
         backend: str = "rtl",
         waveform: str | os.PathLike[str] | None = None,
         progress: Callable[[int], None] | None = None,
-        **overrides: int | bool,
+        **overrides: int | bool | str,
     ) -> None:
         chosen = _choose(config, overrides)
         if backend not in BACKENDS:
@@ -117,6 +118,29 @@ class Coprocessor:
             if e < 0:
                 raise ValueError("the exponent must not be negative: the coprocessor does not invert")
             return _like(self._modulus(abs(d)).power(x, e) % d, base, exponent, modulus)
+
+    def polymul(self, f: Coefficients, g: Coefficients, q: Integer, *, negacyclic: bool = True) -> list[int]:
+        """``f * g`` modulo the prime ``q`` and x^n + 1, or if not ``negacyclic`` x^n − 1.
+
+        A polynomial is its n coefficients, the constant term first, and n is a power of two. ``q`` is 1
+        modulo 2n (n if cyclic) and below 2^62, or else it is 2^64 − 2^32 + 1. Results lie in [0, q).
+        """
+        with self._device.operation():
+            return Ring(self._device, len(f), q, negacyclic=negacyclic).multiply(f, g)
+
+    def ntt(self, f: Coefficients, q: Integer, *, negacyclic: bool = True) -> list[int]:
+        """The spectrum in natural order: entry i is f(ψ^(2i + 1)), or if not ``negacyclic`` f(ω^i).
+
+        ψ is the smallest root of order 2n modulo ``q``, and ω that of order n. Modulo 2^64 − 2^32 + 1 they
+        are the roots that the hardware has wired in.
+        """
+        with self._device.operation():
+            return Ring(self._device, len(f), q, negacyclic=negacyclic).transform(f)
+
+    def intt(self, spectrum: Coefficients, q: Integer, *, negacyclic: bool = True) -> list[int]:
+        """The polynomial whose ``ntt`` this is."""
+        with self._device.operation():
+            return Ring(self._device, len(spectrum), q, negacyclic=negacyclic).inverse_transform(spectrum)
 
     def close(self) -> None:
         """End the simulation. The counters can still be read."""

@@ -1,81 +1,105 @@
-"""Compiled arithmetic modulo p = 2^64 - 2^32 + 1. Operands and results lie in [0, p).
+"""Compiled arithmetic modulo any number from 2 to 2^64 − 1, the Solinas prime included.
 
-Every constant is a ``uint64``, because Numba turns a mix of signed and unsigned integers into a float.
+Operands and results lie below the modulus. The reduction is Möller and Granlund's division by an invariant
+word, which shares nothing with the hardware's. Every constant is a ``uint64``, because Numba turns a mix of
+signed and unsigned integers into a float.
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numba
 import numpy as np
 from llvmlite import ir
 from numba.extending import intrinsic
 
-from megamul_rtl.solinas import P
 from megamul_sim.layout import Words
 
 Word = np.uint64
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
-ZERO = Word(0)
-MODULUS = Word(P)
-_WRAP = Word(2**64 - P)
-"""2^64 modulo p, which is also the mask of a word's lower half."""
-_HALF = Word(32)
+
+class Field(NamedTuple):
+    modulus: Word
+    shift: Word
+    """How far left the modulus must move to fill a word."""
+    reciprocal: Word
+    """(2^128 − 1) div that word, less 2^64."""
+
+
+@lru_cache(maxsize=1024)
+def field_of(modulus: int) -> Field:
+    shift = 64 - modulus.bit_length()
+    return Field(Word(modulus), Word(shift), Word((2**128 - 1) // (modulus << shift) - 2**64))
 
 
 def kernel(function: _Function) -> _Function:
-    """Compile on first use, and keep the machine code on disk."""
+    """Compile on first use, and keep the machine code on disk.
+
+    Numba notices only changes to a kernel's own file: after editing this one, touch those that import it.
+    """
     return cast(_Function, numba.njit(cache=True, nogil=True)(function))
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def _wide_product(typing_context: Any, a: Any, b: Any) -> Any:
-    """The upper and lower words of a 128-bit product: one instruction, which Numba has no name for."""
+def _wide_multiply_add(typing_context: Any, a: Any, b: Any, high: Any, low: Any) -> Any:
+    """The upper and lower words of a·b + high·2^64 + low. Numba has no integers of 128 bits, but LLVM has."""
 
     def generate(context: Any, builder: Any, signature: Any, operands: Any) -> Any:
         word, wide = ir.IntType(64), ir.IntType(128)
-        product = builder.mul(*(builder.zext(operand, wide) for operand in operands))
-        halves = builder.lshr(product, wide(64)), product
-        return context.make_tuple(builder, signature.return_type, [builder.trunc(h, word) for h in halves])
+        a, b, high, low = (builder.zext(operand, wide) for operand in operands)
+        total = builder.add(builder.mul(a, b), builder.or_(builder.shl(high, wide(64)), low))
+        halves = [builder.trunc(half, word) for half in (builder.lshr(total, wide(64)), total)]
+        return context.make_tuple(builder, signature.return_type, halves)
 
-    return numba.types.UniTuple(numba.uint64, 2)(numba.uint64, numba.uint64), generate
-
-
-@kernel
-def subtract(a: Word, b: Word) -> Word:
-    """Also right, but not always reduced, for any ``a``; and right for ``b`` = p."""
-    return a - b + (MODULUS if a < b else ZERO)
+    return numba.types.UniTuple(numba.uint64, 2)(*[numba.uint64] * 4), generate
 
 
-@kernel
-def add(a: Word, b: Word) -> Word:
-    return subtract(a, MODULUS - b)
+@intrinsic  # type: ignore[untyped-decorator]
+def _select(typing_context: Any, condition: Any, a: Any, b: Any) -> Any:
+    """``a if condition else b``, marked so that LLVM does not make a branch of a coin toss."""
 
+    def generate(context: Any, builder: Any, signature: Any, operands: Any) -> Any:
+        choice = builder.select(*operands)
+        choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return choice
 
-@kernel
-def reduce(a: Word) -> Word:
-    """Any 64-bit word, modulo p."""
-    return min(a, a - MODULUS)
+    return numba.uint64(numba.boolean, numba.uint64, numba.uint64), generate
 
 
 @kernel
-def multiply(a: Word, b: Word) -> Word:
-    high, low = _wide_product(a, b)
-    # 2^96 = -1 and 2^64 = 2^32 - 1. The second term is at most (2^32 - 1)^2 < p.
-    return add(reduce(subtract(low, high >> _HALF)), (high & _WRAP) * _WRAP)
+def subtract(field: Field, a: Word, b: Word) -> Word:
+    """``b`` may also equal the modulus."""
+    return Word(_select(a < b, a - b + field.modulus, a - b))
 
 
 @kernel
-def _fill_powers(result: Words, base: Word) -> None:
+def add(field: Field, a: Word, b: Word) -> Word:
+    return subtract(field, a, field.modulus - b)
+
+
+@kernel
+def multiply(field: Field, a: Word, b: Word) -> Word:
+    """``a`` may be any word."""
+    divisor = field.modulus << field.shift
+    high, low = _wide_multiply_add(a, b << field.shift, Word(0), Word(0))
+    quotient, fraction = _wide_multiply_add(high, field.reciprocal, high + Word(1), low)
+    rest = low - quotient * divisor
+    rest = _select(rest > fraction, rest + divisor, rest)
+    return Word(min(rest, rest - divisor) >> field.shift)
+
+
+@kernel
+def _fill_powers(field: Field, result: Words, base: Word) -> None:
     power = Word(1)
     for i in range(result.size):
         result[i] = power
-        power = multiply(power, base)
+        power = multiply(field, power, base)
 
 
-def powers(base: int, count: int) -> Words:
+def powers(modulus: int, base: int, count: int) -> Words:
     """1, ``base``, ``base``², …"""
     result = np.empty(count, np.uint64)
-    _fill_powers(result, Word(base))
+    _fill_powers(field_of(modulus), result, Word(base))
     return result

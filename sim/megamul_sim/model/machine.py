@@ -1,6 +1,6 @@
 """What each legal command does to the cache and the port, after the docstrings of ``commands``."""
 
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,24 +8,15 @@ from numpy.typing import NDArray
 from megamul_rtl import commands as c
 from megamul_rtl.commands import Place
 from megamul_rtl.config import Config
-from megamul_rtl.solinas import P, root_of_unity
+from megamul_rtl.constants import MODULUS_BITS, constant_layout
+from megamul_rtl.solinas import P
 from megamul_sim.layout import Layout, Words, bit_reversal
 from megamul_sim.model import passes
 from megamul_sim.model.field import Word, powers
+from megamul_sim.model.modulus import SOLINAS, Modulus, loaded_modulus, twiddles
 from megamul_sim.model.port import Port
 
-_CUBE_ROOTS = {False: Word(root_of_unity(3)), True: Word(pow(root_of_unity(3), -1, P))}
 _layout = lru_cache(maxsize=None)(Layout)
-
-
-@cache
-def _twiddles(depth: int, triple: bool, negacyclic: bool, inverse: bool) -> Words:
-    """One twiddle for each block of this depth, third after third."""
-    # Offsets are whole sixths, so every twiddle is a power of this root.
-    root = pow(root_of_unity(6 << depth + 1), -1 if inverse else 1, P)
-    sixths = (0, 2, 4) if triple else (3,) if negacyclic else (0,)
-    cyclic = powers(pow(root, 6, P), 1 << depth)[bit_reversal(depth)]
-    return np.concatenate([passes.scaled(cyclic, Word(pow(root, offset, P))) for offset in sixths])
 
 
 @lru_cache(maxsize=8)
@@ -37,13 +28,26 @@ def _paper_positions(length: int, twelve_point_done: bool) -> NDArray[np.intp]:
     return np.add.outer(bit_reversal(blocks.bit_length() - 1), twelfth * blocks).ravel()
 
 
+def _radix_3(vector: Words, inverse: bool) -> None:
+    passes.radix_3(SOLINAS.field, vector, Word(SOLINAS.root_of(3, inverse=inverse)))
+
+
+def _paper_stage(vector: Words, depth: int, inverse: bool) -> None:
+    """Forward butterflies in either direction, and no shuffle that a program could see."""
+    passes.radix_2(SOLINAS.field, vector, twiddles(SOLINAS, depth, True, False, inverse), False)
+
+
 class Machine:
-    """The state that a program can see: the cache, and which view of it the paper's commands have."""
+    """The state that a program can see: the cache, the paper's view of it, and the modulus."""
 
     def __init__(self, config: Config) -> None:
+        self._config = config
         self._lanes = config.lanes
         # The real cache powers up undefined, so no program may get away with counting on zeros.
-        self._cache = powers(3, config.cache_words + 64)[64:]
+        self._cache = powers(P, 3, config.cache_words + 64)[64:]
+        self._constants = np.zeros(constant_layout(config).words, np.uint64)
+        self._loaded = SOLINAS
+        self.modulus_set = False
         self.twelve_point_done = False
 
     def execute(self, command: c.Command, port: Port) -> None:
@@ -56,8 +60,15 @@ class Machine:
                 self._words(address, words)[:] = 0 if source == Place.NONE else port.take(words, source)
             case c.Unload(address=address, words=words):
                 port.send(self._words(address, words), Place.WORDS)
+            case c.SetModulus(words=words):
+                self._constants[:words] = port.take(words, Place.WORDS)
+                self._loaded = loaded_modulus(self._config, self._constants.tobytes())
+                self.modulus_set = True
             case c.PaperCommand():
                 self._paper_command(command, port)
+
+    def _modulus(self, command: c.Transform | c.MultiplyAdd) -> Modulus:
+        return self._loaded if command.prime else SOLINAS
 
     def _words(self, address: int, count: int) -> Words:
         return self._cache[address : address + count]
@@ -74,6 +85,8 @@ class Machine:
             rows = port.take(command.words, command.source).reshape(-1, self._lanes)
             vector[command.words :] = 0
             vector.reshape(-1, self._lanes)[order[order < len(rows)]] = rows
+        for operand in (vector, np.array([command.scalar], np.uint64)):
+            self._modulus(command).check(operand)
         for stage in stages:
             if stage == stages[-1] and command.sink == Place.WORDS:
                 vector = vector.copy()
@@ -84,17 +97,17 @@ class Machine:
                 self._shuffle(vector, layout, stage, command.inverse)
 
     def _butterflies(self, vector: Words, layout: Layout, stage: int, command: c.Transform) -> None:
-        depth = stage - layout.triple
+        modulus, depth = self._modulus(command), stage - layout.triple
         if depth < 0:
-            passes.radix_3(vector, _CUBE_ROOTS[command.inverse])
+            _radix_3(vector, command.inverse)
             return
-        twiddles = _twiddles(depth, layout.triple, command.negacyclic, command.inverse)
+        factors = twiddles(modulus, depth, layout.triple, command.negacyclic, command.inverse)
         if command.scalar != 1:
-            twiddles = passes.scaled(twiddles, Word(command.scalar))
+            factors = passes.scaled(modulus.field, factors, Word(command.scalar))
         if layout.shuffles(depth):
-            passes.radix_2_shuffled(vector, twiddles, command.inverse, self._lanes)
+            passes.radix_2_shuffled(modulus.field, vector, factors, command.inverse, self._lanes)
         else:
-            passes.radix_2(vector, twiddles, command.inverse)
+            passes.radix_2(modulus.field, vector, factors, command.inverse)
 
     def _shuffle(self, vector: Words, layout: Layout, stage: int, inverse: bool) -> None:
         depth = stage - layout.triple
@@ -112,12 +125,18 @@ class Machine:
             next(streamed) if place == Place.WORDS else self._words(address, command.words)
             for place, address in zip(places, addresses, strict=True)
         )
+        modulus = self._modulus(command)
         if command.multiplier == Place.NONE:
-            result = passes.scaled(source, Word(command.scalar))
+            modulus.check(source, 1 << MODULUS_BITS if command.prime else P)
+            modulus.check(np.array([command.scalar], np.uint64))
+            result = passes.scaled(modulus.field, source, Word(command.scalar))
         else:
-            result = passes.products(source, multiplier)
+            modulus.check(source)
+            modulus.check(multiplier)
+            result = passes.products(modulus.field, source, multiplier)
         if command.addend != Place.NONE:
-            result = passes.sums(addend, result)
+            modulus.check(addend)
+            result = passes.sums(modulus.field, addend, result)
 
         if command.sink == Place.CACHE:
             self._words(command.address, command.words)[:] = result
@@ -129,7 +148,7 @@ class Machine:
     def _paper_command(self, command: c.PaperCommand, port: Port) -> None:
         if isinstance(command, c.SequentialLoad | c.ButterflyLoad):
             self.twelve_point_done = False
-        vector = self._words(0, command.length)
+        field, vector = SOLINAS.field, self._words(0, command.length)
         positions = _paper_positions(command.length, self.twelve_point_done)
         match command:
             case c.SequentialLoad(words=words, source=source):
@@ -140,16 +159,16 @@ class Machine:
             case c.SequentialUnload(words=words):
                 port.send(vector[positions[:words]], Place.WORDS)
             case c.ScaleUnload(words=words, scalar=scalar, digit_bits=digit_bits):
-                coefficients = passes.scaled(vector[positions[:words]], Word(scalar))
+                coefficients = passes.scaled(field, vector[positions[:words]], Word(scalar))
                 port.send(passes.carried(coefficients, Word(digit_bits)), Place.DIGITS)
             case c.TwelvePoint(inverse=inverse):
-                passes.radix_3(vector, _CUBE_ROOTS[inverse])
+                _radix_3(vector, inverse)
                 for depth in (0, 1):
-                    passes.radix_2(vector, _twiddles(depth, True, False, inverse), False)
+                    _paper_stage(vector, depth, inverse)
                 self.twelve_point_done = True
             case c.StageReconstruction(stage=stage, inverse=inverse):
-                passes.radix_2(vector, _twiddles(stage + 1, True, False, inverse), False)
+                _paper_stage(vector, stage + 1, inverse)
             case c.InnerMultiplication():
                 lower, upper = positions.reshape(2, -1)
-                vector[lower] = passes.products(vector[lower], vector[upper])
-                vector[upper] = passes.scaled(vector[lower], Word(P - 1))
+                vector[lower] = passes.products(field, vector[lower], vector[upper])
+                vector[upper] = passes.scaled(field, vector[lower], Word(P - 1))

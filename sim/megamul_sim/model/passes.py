@@ -3,31 +3,31 @@
 import numpy as np
 
 from megamul_sim.layout import Words
-from megamul_sim.model.field import Word, add, kernel, multiply, subtract
+from megamul_sim.model.field import Field, Word, add, kernel, multiply, subtract
 
 
 @kernel
-def _butterfly(x: Word, y: Word, twiddle: Word, inverse: bool) -> tuple[Word, Word]:
+def _butterfly(field: Field, x: Word, y: Word, twiddle: Word, inverse: bool) -> tuple[Word, Word]:
     if inverse:
-        return add(x, y), multiply(subtract(x, y), twiddle)
-    product = multiply(y, twiddle)
-    return add(x, product), subtract(x, product)
+        return add(field, x, y), multiply(field, subtract(field, x, y), twiddle)
+    product = multiply(field, y, twiddle)
+    return add(field, x, product), subtract(field, x, product)
 
 
 @kernel
-def radix_2(vector: Words, twiddles: Words, inverse: bool) -> None:
+def radix_2(field: Field, vector: Words, twiddles: Words, inverse: bool) -> None:
     """Cut the vector into one block for each twiddle, and pair the halves of each block."""
     half = vector.size // (2 * twiddles.size)
     halves = vector.reshape(twiddles.size, 2, half)
     for block in range(twiddles.size):
         twiddle = twiddles[block]
         for i in range(half):
-            x, y = _butterfly(halves[block, 0, i], halves[block, 1, i], twiddle, inverse)
+            x, y = _butterfly(field, halves[block, 0, i], halves[block, 1, i], twiddle, inverse)
             halves[block, 0, i], halves[block, 1, i] = x, y
 
 
 @kernel
-def radix_2_shuffled(vector: Words, twiddles: Words, inverse: bool, lanes: int) -> None:
+def radix_2_shuffled(field: Field, vector: Words, twiddles: Words, inverse: bool, lanes: int) -> None:
     """The same after shuffles: each tile holds two partners, and a pair's blocks take turns in them."""
     pairs = vector.reshape(-1, 2, lanes)
     blocks = twiddles.reshape(len(pairs), -1)
@@ -35,7 +35,7 @@ def radix_2_shuffled(vector: Words, twiddles: Words, inverse: bool, lanes: int) 
     for pair in range(len(pairs)):
         for tile in range(lanes):
             twiddle = blocks[pair, np.uint64(tile) & mask]
-            x, y = _butterfly(pairs[pair, 0, tile], pairs[pair, 1, tile], twiddle, inverse)
+            x, y = _butterfly(field, pairs[pair, 0, tile], pairs[pair, 1, tile], twiddle, inverse)
             pairs[pair, 0, tile], pairs[pair, 1, tile] = x, y
 
 
@@ -55,38 +55,39 @@ def shuffle(vector: Words, lanes: int, inverse: bool) -> None:
 
 
 @kernel
-def radix_3(vector: Words, cube_root: Word) -> None:
+def radix_3(field: Field, vector: Words, cube_root: Word) -> None:
     """Third h becomes a + r^h·b + r^2h·c. Since 1 + r + r² = 0, one product serves all three."""
     thirds = vector.reshape(3, -1)
     for i in range(thirds.shape[1]):
         a, b, c = thirds[0, i], thirds[1, i], thirds[2, i]
-        u = multiply(subtract(b, c), cube_root)
-        thirds[0, i] = add(add(a, b), c)
-        thirds[1, i] = add(subtract(a, c), u)
-        thirds[2, i] = subtract(subtract(a, b), u)
+        u = multiply(field, subtract(field, b, c), cube_root)
+        thirds[0, i] = add(field, add(field, a, b), c)
+        thirds[1, i] = add(field, subtract(field, a, c), u)
+        thirds[2, i] = subtract(field, subtract(field, a, b), u)
 
 
 @kernel
-def products(a: Words, b: Words) -> Words:
+def products(field: Field, a: Words, b: Words) -> Words:
     result = np.empty(a.size, np.uint64)
     for i in range(a.size):
-        result[i] = multiply(a[i], b[i])
+        result[i] = multiply(field, a[i], b[i])
     return result
 
 
 @kernel
-def scaled(a: Words, scalar: Word) -> Words:
+def scaled(field: Field, a: Words, scalar: Word) -> Words:
+    """``a`` need not be reduced."""
     result = np.empty(a.size, np.uint64)
     for i in range(a.size):
-        result[i] = multiply(a[i], scalar)
+        result[i] = multiply(field, a[i], scalar)
     return result
 
 
 @kernel
-def sums(a: Words, b: Words) -> Words:
+def sums(field: Field, a: Words, b: Words) -> Words:
     result = np.empty(a.size, np.uint64)
     for i in range(a.size):
-        result[i] = add(a[i], b[i])
+        result[i] = add(field, a[i], b[i])
     return result
 
 

@@ -25,7 +25,7 @@ class Port:
         slots = 2 * count if place == Place.WORDS else count
         padded = slots + -slots % self._beat_slots
         if padded > self.slots_left:
-            raise SimulatorError("the coprocessor starved: its commands take more data than was sent")
+            raise SimulatorError("the chip starved: its commands take more data than was sent")
         taken, self._data = self._data[:slots], self._data[padded:]
         if place == Place.DIGITS:
             return taken.astype(np.uint64)

@@ -1,4 +1,4 @@
-"""The commands that take one batch through the stages of its epoch, modulo the Solinas prime.
+"""The commands that take one batch through the stages of its epoch, in the program's field.
 
 A later epoch works modulo x^n − θ. Its stage j has the cyclic twiddles times θ^(1/2^(j+1)), which is one
 command a stage. A chip that cannot scale twiddles gets the same words by a *twist*: row i of the batch is
@@ -6,17 +6,14 @@ multiplied by θ^(i/rows), a constant that the host streams in, and then the cyc
 """
 
 from fractions import Fraction
-from functools import lru_cache
 
 import numpy as np
 
 from megamul._driver.epochs import Epoch
+from megamul._driver.field import SOLINAS
 from megamul._driver.program import Program, Vector, padded, place_of
 from megamul_rtl.commands import MultiplyAdd, Place, Transform
-from megamul_rtl.solinas import P, root_of_unity
 from megamul_sim.layout import Layout, Words
-
-_root_of_unity = lru_cache(maxsize=None)(root_of_unity)
 
 
 def forward(program: Program, epoch: Epoch, batch: int, values: Vector, *, address: int | None) -> None:
@@ -30,7 +27,7 @@ def forward(program: Program, epoch: Epoch, batch: int, values: Vector, *, addre
     values = padded(values, config.pair_words)
     sink = Place.WORDS if address is None else Place.CACHE
     address = address or 0
-    if turn and not config.twiddle_factor:
+    if turn and _must_twist(program):
         twist = MultiplyAdd(address=address, words=len(values), source=Place.WORDS, multiplier=Place.WORDS)
         program.add(twist, values, _twist_factors(epoch, turn))
         _stages(program, epoch, Fraction(0), None, address, sink, inverse=False)
@@ -45,7 +42,7 @@ def inverse(program: Program, epoch: Epoch, batch: int, values: Vector | None) -
     """
     turn = -_turn(epoch, batch)
     sink = Place.CACHE if epoch.blocks == 1 else Place.WORDS
-    if turn and not program.config.twiddle_factor:
+    if turn and _must_twist(program):
         _stages(program, epoch, Fraction(0), values, 0, Place.CACHE, inverse=True)
         twist = MultiplyAdd(sink=sink, words=epoch.batch_words, multiplier=Place.WORDS)
         program.add(twist, _twist_factors(epoch, turn))
@@ -58,14 +55,15 @@ def _turn(epoch: Epoch, batch: int) -> Fraction:
     return epoch.turn(batch) if epoch.blocks > 1 else Fraction(0)
 
 
-def _root(turn: Fraction) -> int:
-    return pow(_root_of_unity(turn.denominator), turn.numerator % turn.denominator, P)
+def _must_twist(program: Program) -> bool:
+    """A loaded prime's twiddles can always be scaled."""
+    return not (program.config.twiddle_factor or program.field.loaded)
 
 
 def _twist_factors(epoch: Epoch, turn: Fraction) -> Words:
     from megamul_sim.model.field import powers  # Numba is slow to import, and few programs need it
 
-    return np.repeat(powers(_root(turn / epoch.rows), epoch.rows), epoch.width)
+    return np.repeat(powers(SOLINAS.modulus, SOLINAS.turned(turn / epoch.rows), epoch.rows), epoch.width)
 
 
 def _stages(
@@ -81,8 +79,10 @@ def _stages(
     """The epoch's stages: the first fed with ``values``, if any, and the last ending in ``sink``."""
     steps = [(0, epoch.stages, 1)]
     if turn:
-        deepest = _root(turn / epoch.rows)
-        steps = [(j, 1, pow(deepest, epoch.rows >> j + 1, P)) for j in range(epoch.stages)]
+        deepest = program.field.turned(turn / epoch.rows)
+        steps = [
+            (j, 1, pow(deepest, epoch.rows >> j + 1, program.field.modulus)) for j in range(epoch.stages)
+        ]
     if inverse:
         steps.reverse()
     operands = () if values is None else (values,)
@@ -96,6 +96,7 @@ def _stages(
             inverse=inverse,
             negacyclic=epoch.negacyclic and epoch.blocks == 1,
             scalar=scalar,
+            prime=program.field.loaded,
             source=place_of(operands[0]) if operands else Place.CACHE,
             words=len(operands[0]) if operands else 0,
             sink=sink if step == steps[-1] else Place.CACHE,

@@ -1,4 +1,4 @@
-"""Sums of convolutions modulo the Solinas prime: the fast schedule, for any length.
+"""Sums of convolutions modulo a prime: the fast schedule, for any length.
 
 Every transfer rides on a pass. The last epoch of each operand, the point-wise products and the first epoch
 of the inverse all happen in one visit to the cache. An operand that finds no room there is transformed
@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from megamul._driver import batches
 from megamul._driver.device import Device
 from megamul._driver.epochs import Epoch, plan_epochs
+from megamul._driver.field import SOLINAS, Field
 from megamul._driver.program import Program, Vector
 from megamul_rtl.commands import MultiplyAdd, Place
-from megamul_rtl.solinas import P
 from megamul_sim.layout import Layout
 
 
@@ -43,14 +43,24 @@ class _Factor:
 class Convolver:
     """Products of polynomials modulo x^``length`` − 1, or with ``negacyclic`` x^``length`` + 1."""
 
-    def __init__(self, device: Device, length: int, *, negacyclic: bool = False) -> None:
+    def __init__(
+        self, device: Device, length: int, *, negacyclic: bool = False, field: Field = SOLINAS
+    ) -> None:
         self._device = device
+        self._field = field
         self._length = length
         self._epochs = plan_epochs(length, device.config, negacyclic=negacyclic)
         self._layout = Layout(self._epochs[-1].batch_words, device.config.lanes)
 
     def spectrum(self, vector: Vector) -> Spectrum:
         return Spectrum(self._forward(vector, self._epochs))
+
+    def coefficients(self, spectrum: Spectrum) -> Vector:
+        """The inverse of ``spectrum``."""
+        last, program = self._epochs[-1], self._program()
+        for batch, values in enumerate(last.gather(spectrum.words)):
+            batches.inverse(program, last, batch, values)
+        return self._finish_inverse(program, self._length, None)
 
     def convolve(
         self, terms: Sequence[tuple[Operand, Operand]], count: int, *, digit_bits: int | None = None
@@ -60,13 +70,23 @@ class Convolver:
         With ``digit_bits``, coefficient i counts 2^(i·``digit_bits``), and the chip resolves the carries
         if it has all the words side by side. It then drops any carry past ``count`` digits.
         """
-        *outer, last = self._epochs
+        last = self._epochs[-1]
         factors = [self._factors(a, b, accumulating=index > 0) for index, (a, b) in enumerate(terms)]
-        program = Program(self._device.config)
+        program = self._program()
         for batch in range(last.blocks):
             for index, (a, b) in enumerate(factors):
                 self._accumulate(program, batch, a, b, addend=Place.CACHE if index else Place.NONE)
             batches.inverse(program, last, batch, None)
+        return self._finish_inverse(program, count, digit_bits)
+
+    def _program(self) -> Program:
+        program = Program(self._device.config)
+        program.set_field(self._field)
+        return program
+
+    def _finish_inverse(self, program: Program, count: int, digit_bits: int | None) -> Vector:
+        """Run a program that undoes the last epoch, and then undo the others."""
+        *outer, last = self._epochs
         if not outer:
             stride = self._layout.stride
             self._scale(program, count * stride, digit_bits if stride == 1 else None)
@@ -74,7 +94,7 @@ class Convolver:
 
         vector = last.scatter(self._device.run(program))
         for epoch in reversed(outer):
-            program = Program(self._device.config)
+            program = self._program()
             for batch, values in enumerate(epoch.gather(vector)):
                 batches.inverse(program, epoch, batch, values)
                 if epoch.blocks == 1:
@@ -84,7 +104,7 @@ class Convolver:
 
     def _forward(self, vector: Vector, epochs: Sequence[Epoch]) -> Vector:
         for epoch in epochs:
-            program = Program(self._device.config)
+            program = self._program()
             for batch, values in enumerate(epoch.gather(vector)):
                 batches.forward(program, epoch, batch, values, address=None)
             vector = epoch.scatter(self._device.run(program))
@@ -119,6 +139,7 @@ class Convolver:
             multiplier=b.place,
             multiplier_address=b.address or 0,
             addend=addend,
+            prime=self._field.loaded,
         )
         program.add(command, *(factor.batches[batch] for factor in (a, b) if factor.address is None))
 
@@ -127,7 +148,8 @@ class Convolver:
         command = MultiplyAdd(
             sink=Place.DIGITS if digit_bits else Place.WORDS,
             words=words + -words % program.config.pair_words,
-            scalar=P - (P - 1) // self._length,
+            scalar=pow(self._length, -1, self._field.modulus),
+            prime=self._field.loaded,
             digit_bits=digit_bits or 0,
         )
         program.add(command)

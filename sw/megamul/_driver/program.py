@@ -1,13 +1,16 @@
 """A list of commands with their data. Callers see vectors in cache order, and never the port's order."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from megamul._driver.field import SOLINAS, Field
 from megamul_rtl import commands as c
 from megamul_rtl.commands import Place
 from megamul_rtl.config import Config
+from megamul_rtl.constants import transform_constants
 from megamul_sim.backend import Slots
 from megamul_sim.layout import Layout
 
@@ -28,6 +31,8 @@ def padded(vector: Vector, multiple: int) -> Vector:
 class Program:
     def __init__(self, config: Config) -> None:
         self.config = config
+        self.field = SOLINAS
+        """What the transforms that are added next work modulo."""
         self._commands: list[c.Command] = []
         self._data: list[Vector] = [np.empty(0, np.uint32)]
 
@@ -43,6 +48,12 @@ class Program:
         else:
             data = np.hstack([operand.reshape(-1, self.config.pair_words) for operand in operands])
         self._data.append(padded(data.ravel().view(np.uint32), self.config.beat_slots))
+
+    def set_field(self, field: Field) -> None:
+        if field.loaded and field != self.field:
+            constants = _constants(self.config, field)
+            self.add(c.SetModulus(words=len(constants)), constants)
+        self.field = field
 
     def streams(self) -> tuple[Slots, Slots]:
         """The command stream and the input stream."""
@@ -66,6 +77,11 @@ class Program:
         """The order of the command's first or last pass."""
         stage = command.stage if last == command.inverse else command.stage + command.stages - 1
         return Layout(command.length, self.config.lanes).row_order(stage)
+
+
+@lru_cache(maxsize=256)
+def _constants(config: Config, field: Field) -> Vector:
+    return np.array(transform_constants(config, field.modulus, field.root, field.order), np.uint64)
 
 
 def _sink(command: c.Command) -> Place:

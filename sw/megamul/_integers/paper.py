@@ -35,9 +35,9 @@ def multiply(device: Device, a: mpz, b: mpz) -> mpz:
 
 
 def paper_shape(a_bits: int, b_bits: int, config: Config) -> Shape:
-    """These commands take only lengths 3·2^k that fit the cache, with at least twelve rows."""
+    """These commands take only lengths 3·2^k that fit the cache, with at least twelve rows and 24 words."""
     shortest = product_shape(a_bits, b_bits)
-    length = 12 * config.lanes
+    length = max(24, 12 * config.lanes)
     while length < shortest.length:
         length *= 2
     if length > config.cache_words:

@@ -1,0 +1,41 @@
+"""The prime that a transform works modulo, with the root of unity that it uses."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from itertools import count
+
+from megamul_rtl.solinas import P, root_of_unity
+
+
+@dataclass(frozen=True)
+class Field:
+    """``root`` has this ``order`` modulo ``modulus``."""
+
+    modulus: int
+    root: int
+    order: int
+
+    @property
+    def loaded(self) -> bool:
+        """Whether the chip must be given this modulus, and its commands marked ``prime``."""
+        return self.modulus != P
+
+    def turned(self, turn: Fraction) -> int:
+        """The power of the root that turns by this much of a circle."""
+        return pow(self.root, int(turn % 1 * self.order), self.modulus)
+
+
+SOLINAS = Field(P, root_of_unity(3 << 32), 3 << 32)
+
+
+@lru_cache(maxsize=256)
+def field_with_root(prime: int, order: int) -> Field:
+    """With the smallest root of this power-of-two order, as in SEAL; but p's roots are wired in."""
+    from megamul_sim.model.field import powers  # Numba is slow to import, and few programs need it
+
+    if prime == P:
+        return SOLINAS
+    roots = (pow(base, (prime - 1) // order, prime) for base in count(2))
+    primitive = next(root for root in roots if pow(root, order // 2, prime) == prime - 1)
+    return Field(prime, int(powers(prime, primitive, order)[1::2].min()), order)
