@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
@@ -49,10 +49,10 @@ class Counters:
         return self.cycles - self.transform_cycles - self.pointwise_cycles - self.port_cycles
 
     def __add__(self, other: "Counters") -> "Counters":
-        return Counters(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
+        return Counters(*(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True)))
 
     def __sub__(self, other: "Counters") -> "Counters":
-        return Counters(*(a - b for a, b in zip(astuple(self), astuple(other), strict=True)))
+        return Counters(*(a - b for a, b in zip(vars(self).values(), vars(other).values(), strict=True)))
 
 
 class Backend(ABC):
