@@ -79,6 +79,9 @@ class Coprocessor(Block):
             outlet.results.eq(routing.results),
         ]
 
+        if self.config.any_modulus:
+            m.d.comb += control.from_port.eq(intake.pair[0])
+
         # Commands before an illegal one still need their data, so the input is dropped only after them.
         busy = control.busy | outlet.busy
         stopped = control.error.any() & ~busy & ~register_file.resume

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 from .arithmetic.lane import Lane
 from .arithmetic.multiplier import Multiplier
+from .arithmetic.prime_lane import ConstantMultiplier, PrimeLane, PrimeMultiplier
 from .arithmetic.radix3 import Radix3
 from .arithmetic.shifter import Shifter
 from .config import Config
+from .constants import constant_layout, split_exponent
 
 MAX_TABLE_BITS = 7
 """A coefficient table has at most 128 words."""
@@ -27,15 +29,27 @@ class Latency:
     """When the lane has its operands: input register, sub-cache, its register, fetch, gather."""
 
     @property
+    def solinas_rotation(self) -> int:
+        return int(1 + (2 if self.config.lanes > 1 else 0) + Shifter.latency)
+
+    @property
+    def prime_rotation(self) -> int:
+        return int(1 + (1 + ConstantMultiplier.latency if self.config.lanes > 1 else 0))
+
+    @property
+    def rotation(self) -> int:
+        """From the broadcast twiddle on the tile's pins to the tile's own."""
+        return max(self.solinas_rotation, self.prime_rotation * self.config.any_modulus)
+
+    @property
     def twiddle_lead(self) -> int:
         """How long before an operation its twiddle is on the tile's pins."""
-        rotation = 1 + (2 if self.config.lanes > 1 else 0) + Shifter.latency
-        return int(rotation - (self.operands - 1))
+        return self.rotation - (self.operands - 1)
 
     @property
     def result(self) -> int:
         """When the lane's pair is on the tile's pins."""
-        return int(self.operands + Lane.latency + 2)
+        return int(self.operands + (PrimeLane if self.config.any_modulus else Lane).latency + 2)
 
     @property
     def radix_3_result(self) -> int:
@@ -60,9 +74,7 @@ class Latency:
 
         The tables' root has order 192 * 2^sum, enough for the longest negacyclic transform.
         """
-        bits = self.config.max_log_length + 1 - 6
-        tables = -(-bits // MAX_TABLE_BITS)
-        return [(bits + table) // tables for table in range(tables)]
+        return split_exponent(self.config.max_log_length + 1 - 6, MAX_TABLE_BITS)
 
     @property
     def shared_multipliers(self) -> int:
@@ -73,9 +85,17 @@ class Latency:
     """From the sequencer to a twiddle's exponent."""
 
     @property
+    def solinas_twiddle(self) -> int:
+        return int(self.exponent + self.shared_multipliers * (1 + Multiplier.latency))
+
+    @property
+    def prime_twiddle(self) -> int:
+        return int(self.exponent + len(constant_layout(self.config).tables) * (1 + PrimeMultiplier.latency))
+
+    @property
     def twiddle(self) -> int:
         """From the sequencer to the twiddle. Each multiplier has a register before it."""
-        return int(self.exponent + self.shared_multipliers * (1 + Multiplier.latency))
+        return max(self.solinas_twiddle, self.prime_twiddle * self.config.any_modulus)
 
     @property
     def queue_depth(self) -> int:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import reduce
 from operator import or_
+from types import SimpleNamespace
 from typing import Any
 
 from megamul_rtl import commands as c
@@ -20,7 +21,7 @@ from megamul_rtl.solinas import P
 Term = Any
 """An integer, a truth value or an Amaranth value."""
 
-HOLD_DEPTH = 4
+HOLD_DEPTH = 5
 """No result of ``judge`` lies behind more ``hold`` calls than this."""
 
 _USERS = {
@@ -28,6 +29,7 @@ _USERS = {
     for name in c.FIELD_BITS
     if name != "opcode"
 }
+_WORD_COUNTS = ("length", "words", "address", "source_address", "addend_address", "multiplier_address")
 _PAPER = [kind for kind in c.COMMANDS.values() if issubclass(kind, c.PaperCommand)]
 
 
@@ -51,14 +53,14 @@ def _any(terms: Iterable[Term]) -> Term:
 
 
 def judge(
-    f: Any,
+    fields: Any,
     twelve_point_done: Term,
     modulus_set: Term,
     config: Config,
     hold: Callable[[Term, int], Term],
     choose: Callable[[Term, Term, Term], Term],
 ) -> Verdict:
-    """Judge the command with fields ``f``.
+    """Judge the command with these ``fields``.
 
     ``hold(value, bits)`` marks a place for a register, and ``choose(condition, a, b)`` is a multiplexer.
     """
@@ -66,7 +68,14 @@ def judge(
     def one_of(*kinds: type[c.Command]) -> Term:
         return _any(f.opcode == kind.opcode for kind in kinds)
 
-    pair, bits = config.pair_words, c.FIELD_BITS["length"]
+    # A size or an address past the cache is wrong whatever it is, so one bit stands for all its upper ones.
+    pair, top = config.pair_words, config.max_log_length + 1
+    bits = top + 1
+    f = SimpleNamespace(**{name: getattr(fields, name) for name in c.FIELD_BITS})
+    for name in _WORD_COUNTS:
+        value = getattr(fields, name)
+        setattr(f, name, hold(value & (1 << top) - 1 | (value >> top != 0) << top, bits))
+
     transform, paper = hold(one_of(c.Transform), 1), hold(one_of(*_PAPER), 1)
     arithmetic = hold(one_of(c.MultiplyAdd), 1)
     has_length = transform | paper

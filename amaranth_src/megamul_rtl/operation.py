@@ -10,6 +10,7 @@ from typing import Any
 from amaranth.lib.data import ArrayLayout, StructLayout
 
 from .config import Config
+from .constants import constant_layout
 
 PAIR = ArrayLayout(64, 2)
 """A tile's share of a pair of rows."""
@@ -54,6 +55,11 @@ class Route(IntEnum):
     UNSHUFFLE = 2
 
 
+def prime_flag(config: Config) -> dict[str, int]:
+    """A layout's field that chooses the modulus, where there is a choice."""
+    return {"prime": int(config.any_modulus)}
+
+
 def row_bits(config: Config) -> int:
     """Width of a row's number."""
     return (2 * config.sub_cache_words - 1).bit_length()
@@ -77,6 +83,9 @@ def operation_layout(config: Config) -> StructLayout:
             "third": 2,  # 1 to 3: write that output of the radix-3 unit in place of the lane's
             "alone": 1,  # only the tile with this number takes part; the others give zero
             "tile": config.lane_bits,
+            **prime_flag(config),
+            # From 1: the first word from the port is that constant of ``SetModulus``.
+            "constant": constant_layout(config).words.bit_length() if config.any_modulus else 0,
         }
     )
 
@@ -94,5 +103,6 @@ def twiddle_layout(config: Config) -> StructLayout:
             "shift": 8,
             "crossed": config.lane_bits,  # one bit, from the lowest, for each shuffle so far
             "conjugate": min(1, config.lane_bits),
+            **prime_flag(config),
         }
     )

@@ -4,10 +4,11 @@ from typing import Any
 
 from amaranth.hdl import Cat, Module
 from amaranth.lib.data import ArrayLayout
-from amaranth.lib.wiring import Component, In, Out
+from amaranth.lib.wiring import In, Out
 
 from .arithmetic.pipeline import delay
 from .config import Config
+from .export import Block
 from .operation import operation_layout, twiddle_layout
 from .tile.tile import Tile
 
@@ -17,7 +18,7 @@ def pair_layout(config: Config) -> ArrayLayout:
     return ArrayLayout(64, config.pair_words)
 
 
-class Routing(Component):
+class Routing(Block):
     """m tiles on a broadcast, a spoke each way, and a perfect shuffle in both directions.
 
     The shuffle sends result j of tile t to place 2t + j of the pair; the unshuffle brings it back. Every

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth.hdl import Module, Signal
+from amaranth.hdl import Module, Mux, Signal
 from amaranth.lib import stream
 from amaranth.lib.fifo import SyncFIFOBuffered
 from amaranth.lib.wiring import In, Out, connect, flipped
@@ -14,6 +14,8 @@ from ..hub.intake import REQUEST
 from ..hub.outlet import NOTICE
 from ..latency import Latency
 from ..operation import operation_layout, twiddle_layout
+from ..prime.modulus import offer_constant
+from ..prime.twiddles import DualTwiddles
 from ..registers import Error
 from .decoder import Decoder
 from .issuer import Issuer
@@ -47,6 +49,7 @@ class CentralControl(Block):
                 "busy": Out(1),
                 "error": Out(Error),
                 "resume": In(1),
+                **({"from_port": In(64)} if config.any_modulus else {}),  # the intake's first word
             }
         )
 
@@ -56,7 +59,9 @@ class CentralControl(Block):
         m.submodules.decoder = decoder = Decoder(self.config)
         m.submodules.planner = planner = Planner(self.config)
         m.submodules.sequencer = sequencer = Sequencer(self.config)
-        m.submodules.twiddles = twiddles = Twiddles(self.config)
+        m.submodules.twiddles = twiddles = (DualTwiddles if self.config.any_modulus else Twiddles)(
+            self.config
+        )
         m.submodules.issuer = issuer = Issuer(self.config)
         m.submodules.order_queue = orders = SyncFIFOBuffered(
             width=len(sequencer.order.as_value()), depth=latency.queue_depth
@@ -73,8 +78,17 @@ class CentralControl(Block):
         m.d.sync += queued.eq(queued + sequencer.emit - issuer.orders.ready)
         # The twiddles read the scalar from the decoder, which must keep it until the last one has.
         ordered_last = sequencer.ordered & sequencer.order.final
+        done = delay(m, ordered_last, latency.exponent - 2, name="done", reset=True)
+        under_way = queued.any() | issuer.writing
+        if self.config.any_modulus:
+            number = delay(m, issuer.operation.constant, latency.port_words, name="constant", reset=True)
+            offer_constant(m, twiddles.constant, number, self.from_port)
+            # Twiddles are made ahead of their issue, so none may start before the new constants are in place.
+            loading = Signal()
+            m.d.sync += loading.eq(Mux(loading, under_way, done & planner.job.constants))
+            done = Mux(loading, ~under_way, done & ~planner.job.constants)
         m.d.comb += [
-            decoder.done.eq(delay(m, ordered_last, latency.exponent - 2, name="done", reset=True)),
+            decoder.done.eq(done),
             decoder.resume.eq(self.resume),
             planner.command.eq(decoder.command),
             planner.shape.eq(decoder.shape),
@@ -97,7 +111,7 @@ class CentralControl(Block):
             self.twiddle.eq(issuer.twiddle),
             self.accepted.eq(decoder.start),
             self.work.eq(issuer.work),
-            self.busy.eq(decoder.busy | queued.any() | issuer.writing),
+            self.busy.eq(decoder.busy | under_way),
             self.error.eq(decoder.error),
         ]
         return m

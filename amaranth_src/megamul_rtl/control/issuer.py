@@ -6,7 +6,7 @@ from amaranth.hdl import Cat, Module, Mux, Signal
 from amaranth.lib import stream
 from amaranth.lib.wiring import In, Out
 
-from ..arithmetic.pipeline import delay
+from ..arithmetic.pipeline import delay, wire
 from ..config import Config
 from ..export import Block
 from ..hub.intake import REQUEST
@@ -47,7 +47,7 @@ class Issuer(Block):
         unsettled = Signal(range(latency.last_write + 1))  # cycles until the last operation has written
         fenced = Signal()
         due = self.orders.valid & ~(order.fence & fenced)
-        issue = due & self.take.ready & (self.give.ready | ~order.to_port)
+        issue = wire(m, due & self.take.ready & (self.give.ready | ~order.to_port), "issue")
         m.d.sync += [
             unsettled.eq(Mux(issue, latency.last_write, unsettled - unsettled.any())),
             fenced.eq(issue | (unsettled > latency.broadcast + 2)),
@@ -117,5 +117,10 @@ class Issuer(Block):
             operation.tile.eq(order.tile),
         ]
         with m.If(issue):
-            m.d.sync += operation.add_first.eq(order.add_first)
+            m.d.sync += [operation.add_first.eq(order.add_first), operation.prime.eq(order.prime)]
+        if self.config.any_modulus:
+            taken = Signal.like(operation.constant)
+            m.d.sync += operation.constant.eq(Mux(issue & order.constants, taken + 1, 0))
+            with m.If(issue & order.constants):
+                m.d.sync += taken.eq(Mux(order.final, 0, taken + 1))
         return operation

@@ -14,7 +14,7 @@ from ..commands import Place
 from ..config import Config
 from ..export import Block
 from ..latency import Latency
-from ..operation import Fetch, Route, Step, row_bits
+from ..operation import Fetch, Route, Step, prime_flag, row_bits
 from .decoder import COMMAND, is_a, shape_layout
 
 
@@ -38,6 +38,11 @@ def transfer_layout() -> StructLayout:
     )
 
 
+def modulus_flags(config: Config) -> dict[str, int]:
+    """Whether a command works modulo q, and whether its words are the constants of a new q."""
+    return {**prime_flag(config), "constants": int(config.any_modulus)}
+
+
 def job_layout(config: Config) -> StructLayout:
     """What all passes of a command share. An operation's fetches are the addend, the factor and the last."""
     rows = row_bits(config)
@@ -54,6 +59,7 @@ def job_layout(config: Config) -> StructLayout:
             "negacyclic": 1,
             "transfer": transfer_layout(),
             "work": Work,
+            **modulus_flags(config),
         }
     )
 
@@ -118,7 +124,7 @@ class Planner(Block):
             return words[self.config.lane_bits :][: len(job.port_end)]
 
         arithmetic = among("arithmetic", c.MultiplyAdd)
-        by_word = among("by_word", c.SequentialLoad, c.SequentialUnload, c.ScaleUnload)
+        by_word = among("by_word", c.SequentialLoad, c.SequentialUnload, c.ScaleUnload, c.SetModulus)
         padded = among("padded", c.Transform, c.ButterflyLoad)
         scaled = among("scaled", c.ScaleUnload)
         pointwise = among("pointwise", c.MultiplyAdd, c.InnerMultiplication)
@@ -144,6 +150,8 @@ class Planner(Block):
             job.transfer.digits_out.eq((command.sink == Place.DIGITS) | scaled),
             job.transfer.extra_bits.eq(command.digit_bits),
             job.transfer.by_word.eq(by_word),
+            job.prime.eq(command.prime),
+            job.constants.eq(is_a(command, c.SetModulus)),
             job.work.eq(Mux(butterflies, Work.TRANSFORM, Mux(pointwise, Work.POINTWISE, Work.PORT))),
             # A command without a scalar has zeros there.
             self.scalar.eq(command.scalar | ~among("has_scalar", c.Transform, c.MultiplyAdd, c.ScaleUnload)),
@@ -212,7 +220,8 @@ class Planner(Block):
 
         # A radix-2 pass needs nothing that the one before it issued in the last half of a pass.
         short = steady(shape.extent < 2 * Latency(self.config).fence * self.config.pair_words, "short")
-        last_place = Mux(arithmetic & ~scales, command.multiplier, command.source)
+        source = Mux(self.job.constants.any(), Place.WORDS, command.source)
+        last_place = Mux(arithmetic & ~scales, command.multiplier, source)
         m.d.comb += [
             offer.fetch.eq(Mux(first, _fetch(last_place), Fetch.CACHE)),
             offer.stride.eq(Mux(strided, half[lane_bits:], 1)),

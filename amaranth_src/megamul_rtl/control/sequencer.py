@@ -11,7 +11,7 @@ from ..config import Config
 from ..export import Block
 from ..operation import Fetch, Route, Step, ends_group, row_bits
 from .paper_view import PaperView
-from .planner import Work, job_layout, pass_layout, transfer_layout
+from .planner import Work, job_layout, modulus_flags, pass_layout, transfer_layout
 from .twiddles import angle_layout
 
 ADDEND, FACTOR, LAST = range(3)
@@ -34,6 +34,7 @@ def order_layout(config: Config) -> StructLayout:
             "to_port": 1,
             "transfer": transfer_layout(),
             "work": Work,
+            **modulus_flags(config),
             "fence": 1,
             "final": 1,  # of its command
         }
@@ -133,6 +134,7 @@ class Sequencer(Block):
             angle.turn.eq(current.turn),
             angle.crossed.eq(current.crossed),
             angle.conjugate.eq(job.conjugate),
+            angle.prime.eq(job.prime),
         ]
 
     def _order(
@@ -162,7 +164,7 @@ class Sequencer(Block):
             order.read_row.eq(Mux(by_word, viewed_row, job.read_base[phase] + in_third(phase))),
             order.write_row.eq(Mux(by_word, viewed_row, job.write_base + in_third(written_third))),
             order.stride.eq(current.stride),
-            order.writes.eq((last | radix_3) & ~current.to_port),
+            order.writes.eq((last | radix_3) & ~current.to_port & ~job.constants.any()),
             order.route.eq(current.route),
             order.tile.eq(viewed),
             order.to_port.eq(last & current.to_port),
@@ -171,9 +173,10 @@ class Sequencer(Block):
         ]
         m.d.comb += [
             self.order.eq(order),
-            self.order.add_first.eq(job.add_first),
-            self.order.transfer.eq(job.transfer),
-            self.order.work.eq(job.work),
+            *(
+                self.order[name].eq(job[name])
+                for name in ("add_first", "transfer", "work", "prime", "constants")
+            ),
         ]
         for number, row in enumerate((order.read_row, order.read_row | order.stride)):
             with m.If((order.fetch[number] == Fetch.PORT) & (row >= job.port_end)):

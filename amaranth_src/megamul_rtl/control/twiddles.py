@@ -11,7 +11,7 @@ from ..arithmetic.pipeline import delay
 from ..config import Config
 from ..export import Block
 from ..latency import Latency
-from ..operation import twiddle_layout
+from ..operation import prime_flag, twiddle_layout
 from ..solinas import ORDER_OF_TWO, P, root_of_unity
 
 
@@ -24,12 +24,17 @@ def angle_layout(config: Config) -> StructLayout:
             "turn": config.max_log_length + 2,  # as in a pass
             "crossed": config.lane_bits,
             "conjugate": 1,
+            **prime_flag(config),
         }
     )
 
 
+def twiddles_ports(config: Config) -> dict[str, Any]:
+    return {"angle": In(angle_layout(config)), "scalar": In(64), "twiddle": Out(twiddle_layout(config))}
+
+
 class Twiddles(Block):
-    """``scalar`` times the root of unity at ``angle``, one a cycle, ``Latency.twiddle`` cycles later.
+    """``scalar`` times the root of unity at ``angle``, one a cycle, ``Latency.solinas_twiddle`` cycles later.
 
     The angle becomes an exponent of one root W, of order 192·2^n. Since W^(2^n) = 2, the exponent's top
     part is a shift, which the tiles do. Each table holds the powers of W for a few of the other n bits.
@@ -41,9 +46,7 @@ class Twiddles(Block):
         self.config = config
         self.latency = Latency(config)
         self.order = ORDER_OF_TWO << sum(self.latency.table_bits)
-        super().__init__(
-            {"angle": In(angle_layout(config)), "scalar": In(64), "twiddle": Out(twiddle_layout(config))}
-        )
+        super().__init__(twiddles_ports(config))
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
@@ -72,7 +75,9 @@ class Twiddles(Block):
         ]
         if self.config.lanes > 1:
             for name in ("crossed", "conjugate"):
-                m.d.comb += self.twiddle[name].eq(delay(m, self.angle[name], self.latency.twiddle, name=name))
+                m.d.comb += self.twiddle[name].eq(
+                    delay(m, self.angle[name], self.latency.solinas_twiddle, name=name)
+                )
         return m
 
     def _exponent(self, m: Module) -> Any:

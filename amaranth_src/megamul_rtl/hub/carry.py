@@ -7,7 +7,7 @@ from amaranth.lib.data import ArrayLayout
 from amaranth.lib.wiring import In, Out
 
 from ..arithmetic.carry_save import compress
-from ..arithmetic.pipeline import delay
+from ..arithmetic.pipeline import delay, wire
 from ..arithmetic.prefix import prefix_add, prefix_carries
 from ..commands import MAX_DIGIT_BITS, MIN_DIGIT_BITS
 from ..export import Block
@@ -89,7 +89,7 @@ class CarryUnit(Block):
         digits = stage([digit[:bits] for digit in folded], "digit")
 
         carry = Signal()
-        carries = Cat(carry, generate | Mux(carry, propagate, 0))
+        carries = wire(m, Cat(carry, generate | Mux(carry, propagate, 0)), "carries")
         with m.If(valid[4]):
             m.d.sync += carry.eq(carries[-1] & ~final[4])
         resolved = [

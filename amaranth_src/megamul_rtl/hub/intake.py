@@ -8,7 +8,7 @@ from amaranth.lib.data import StructLayout
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
-from ..arithmetic.pipeline import delay
+from ..arithmetic.pipeline import delay, wire
 from ..config import Config
 from ..export import Block
 from ..latency import Latency
@@ -64,7 +64,7 @@ class Intake(Block):
         ]
 
         words = Mux(request.by_word, 1, Mux(request.rows[1], config.pair_words, config.lanes))
-        slots = Mux(request.rows[0], Mux(request.digits, words, words << 1), 0)
+        slots = wire(m, Mux(request.rows[0], Mux(request.digits, words, words << 1), 0), "slots")
         m.d.comb += self.take.ready.eq(((written << beat_bits) - taken)[: len(taken)] >= slots)
         with m.If(self.take.valid):
             rest = Mux(request.final, Const(config.beat_slots - 1, len(taken)), 0)
@@ -79,7 +79,7 @@ class Intake(Block):
         digits, by_word = (
             delay(m, request[name], latency.intake_read + 1, name=name) for name in ("digits", "by_word")
         )
-        m.d.comb += self.pair.eq(delay(m, self._cut(line, start, digits, by_word), 1, name="pair"))
+        m.d.comb += self.pair.eq(delay(m, self._cut(m, line, start, digits, by_word), 1, name="pair"))
         return m
 
     def _store(self, m: Module, written: Any, writes: Any, reading: Any) -> Any:
@@ -110,7 +110,7 @@ class Intake(Block):
             halves.append(read.data)
         return Cat(halves)
 
-    def _cut(self, line: Any, start: Any, digits: Any, by_word: Any) -> Any:
+    def _cut(self, m: Module, line: Any, start: Any, digits: Any, by_word: Any) -> Any:
         """The pair that begins at slot ``start`` of a line."""
 
         def words(count: int, *, following: bool = False) -> list[Any]:
@@ -118,11 +118,12 @@ class Intake(Block):
             runs = []
             for bits in (32, 64):
                 index = start[(count * bits // 32).bit_length() - 1 :]
-                run = line.word_select(index ^ 1 if following else index, bits * count)
+                run = wire(m, line.word_select(index ^ 1 if following else index, bits * count), "run")
                 runs.append([run.word_select(number, bits) for number in range(count)])
             return [Mux(digits, narrow, wide) for narrow, wide in zip(*runs, strict=True)]
 
         lanes = self.config.lanes
         (word,) = words(1)
+        word = wire(m, word, "lone_word")
         first_row = [Mux(by_word, word, own) for own in words(lanes)] if lanes > 1 else [word]
         return Cat(first_row, words(lanes, following=True))

@@ -10,7 +10,7 @@ from amaranth.lib.data import StructLayout
 from amaranth.lib.fifo import SyncFIFOBuffered
 from amaranth.lib.wiring import In, Out
 
-from ..arithmetic.pipeline import delay
+from ..arithmetic.pipeline import delay, wire
 from ..config import Config
 from ..export import Block
 from ..latency import Latency
@@ -93,7 +93,7 @@ class Outlet(Block):
         kind = Signal(NOTICE, reset_less=True)
         collected = Signal(config.lane_bits + 1)
         # By word, the next pair overwrites this one no faster than it leaves.
-        lone_word = reduce(or_, self.results[: config.lanes])
+        lone_word = wire(m, reduce(or_, self.results[: config.lanes]), "lone_word")
         for place, word in enumerate(pair):
             with m.If(arrived & (~notice.by_word | (collected == place))):
                 m.d.sync += word.eq(Mux(notice.by_word, lone_word, self.results[place]))
@@ -113,7 +113,7 @@ class Outlet(Block):
             return pair.as_value().word_select(chunk[:index_bits], bits)
 
         final = cutting & kind.final & last_chunk
-        m.submodules.carry = carry = CarryUnit(latency.chunk_slots(digits=True))
+        m.submodules.carry_unit = carry = CarryUnit(latency.chunk_slots(digits=True))
         m.d.comb += [
             carry.coefficients.eq(delay(m, select(64 * carry.width), 1, name="coefficients")),
             carry.valid.eq(delay(m, cutting & kind.digits, 1, name="to_carry", reset=True)),
@@ -138,7 +138,7 @@ class Outlet(Block):
         filled = Signal(range(units))
         valid = words_valid | digits_valid
         now_filled = (filled + Mux(digits_valid, 1, word_units))[: len(filled)]
-        chunk = Mux(digits_valid, digits.replicate(word_units), words)
+        chunk = wire(m, Mux(digits_valid, digits.replicate(word_units), words), "chunk")
 
         m.d.sync += [beat_valid.eq(valid & (ends | (now_filled == 0))), beat.last.eq(ends)]
         with m.If(valid):

@@ -5,7 +5,7 @@ from typing import Any
 from amaranth.hdl import Module, Mux, Signal
 from amaranth.lib.wiring import In, Out
 
-from ..arithmetic.pipeline import delay
+from ..arithmetic.pipeline import delay, wire
 from ..export import Block
 from ..operation import PAIR, Step, ends_group
 
@@ -24,7 +24,7 @@ class Gather(Block):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        addends, factors = Signal(PAIR, reset_less=True), Signal(PAIR, reset_less=True)
+        addends, factors = (Signal(PAIR, name=name, reset_less=True) for name in ("addends", "factors"))
         with m.If(self.step == Step.HOLD_ADDEND):
             m.d.sync += addends.eq(self.fetched)
         with m.If(self.step == Step.HOLD_FACTOR):
@@ -32,7 +32,7 @@ class Gather(Block):
 
         previous = delay(m, self.step, 1, name="previous", reset=True)
         second = ends_group(previous)
-        step = Mux(second, previous, self.step)
+        step = wire(m, Mux(second, previous, self.step), "working")
         first_word, second_word = self.fetched
         left_over = delay(m, second_word, 1, name="left_over")
 

@@ -13,6 +13,11 @@ from ..operation import has_half_step, twiddle_layout
 from ..solinas import ORDER_OF_TWO
 
 
+def rotator_ports(config: Config) -> dict[str, Any]:
+    strap = {"number": In(config.lane_bits)} if config.lanes > 1 else {}
+    return {"shared": In(twiddle_layout(config)), "twiddle": Out(64), **strap}
+
+
 class Rotator(Block):
     """Turns the broadcast twiddle into this tile's, with one shifter and no multiplier.
 
@@ -22,8 +27,7 @@ class Rotator(Block):
 
     def __init__(self, config: Config) -> None:
         self.config = config
-        strap = {"number": In(config.lane_bits)} if config.lanes > 1 else {}
-        super().__init__({"shared": In(twiddle_layout(config)), "twiddle": Out(64), **strap})
+        super().__init__(rotator_ports(config))
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

@@ -7,13 +7,16 @@ from amaranth.lib.data import StructLayout
 from amaranth.lib.wiring import In, Out
 
 from ..arithmetic.lane import Lane
-from ..arithmetic.pipeline import delay
+from ..arithmetic.pipeline import delay, wire
 from ..arithmetic.radix3 import Radix3
 from ..arithmetic.reducer import canonical
 from ..config import Config
 from ..export import Block
 from ..latency import Latency
 from ..operation import PAIR, Fetch, Route, Step, ends_group, operation_layout, twiddle_layout
+from ..prime.lane import DualLane
+from ..prime.modulus import offer_constant
+from ..prime.rotator import DualRotator
 from ..sub_cache import SubCache
 from .gather import Gather
 from .rotator import Rotator
@@ -51,15 +54,16 @@ class Tile(Block):
         m = Module()
         sub_caches = [SubCache(self.config.sub_cache_words) for _ in range(2)]
         m.submodules.sub_cache_0, m.submodules.sub_cache_1 = sub_caches
-        m.submodules.rotator = rotator = Rotator(self.config)
+        dual = self.config.any_modulus
+        m.submodules.rotator = rotator = (DualRotator if dual else Rotator)(self.config)
         m.submodules.gather = gather = Gather()
-        m.submodules.lane = lane = Lane()
+        m.submodules.lane = lane = DualLane() if dual else Lane()
         m.submodules.radix_3 = radix_3 = Radix3()
 
         operation = delay(m, self.operation, 1, name="operation", reset=True)
         takes_part = Const(1)
         if self.config.lanes > 1:
-            takes_part = ~operation.alone | (operation.tile == self.number)
+            takes_part = wire(m, ~operation.alone | (operation.tile == self.number), "takes_part")
             m.d.comb += rotator.number.eq(self.number)
 
         def at(cycle: int, value: Any, name: str, *, reset: bool = False) -> Any:
@@ -82,6 +86,14 @@ class Tile(Block):
             radix_3.b.eq(gather.factor),
             radix_3.c.eq(gather.y),
         ]
+
+        if dual:
+            number = at(self.latency.port_words, operation.constant, "constant", reset=True)
+            offer_constant(m, rotator.constant, number, self.from_port[0])
+            m.d.comb += [
+                lane.prime.eq(at(operands, operation.prime, "prime")),
+                lane.modulus.eq(rotator.modulus),
+            ]
 
         # The radix-3 unit is the quicker, so its writes leave the lane's queue early.
         early_cycle, late_cycle = self.latency.radix_3_result - 1, self.latency.result - 1
@@ -122,7 +134,7 @@ class Tile(Block):
             )
         return fetched
 
-    def _collect(self, m: Module, lane: Lane, radix_3: Radix3, grouped: Any, third: Any) -> Any:
+    def _collect(self, m: Module, lane: Any, radix_3: Radix3, grouped: Any, third: Any) -> Any:
         """The pair to write. A group's pair is one output of two consecutive cycles."""
         upper, lower = delay(m, lane.upper, 1, name="upper"), delay(m, lane.lower, 1, name="lower")
         pair = Cat(upper, Mux(grouped, lane.upper, lower))
@@ -141,6 +153,7 @@ class Tile(Block):
         if self.config.lanes > 1:
             for route, link_in in ((Route.SHUFFLE, self.shuffled), (Route.UNSHUFFLE, self.unshuffled)):
                 pair = Mux(target.route == route, delay(m, link_in, 1, name=route.name.lower()), pair)
+        pair = wire(m, pair, "written")
         words = pair[:64], pair[64:]
         for number, sub_cache in enumerate(sub_caches):
             word = Mux(target.swap, words[1 - number], words[number])
