@@ -42,7 +42,7 @@ class RtlBackend(HostBackend):
     ) -> None:
         if waveform is not None:
             Path(waveform).write_bytes(b"")  # A bad path should not cost a build.
-        program = simulator(design or chip_design(config), config.port_bits, trace=waveform is not None)
+        program = simulator(design or chip_design(config), config, trace=waveform is not None)
         arguments: list[str | Path] = [
             program,
             str(state_seed % (2**31 - 1) + 1),  # Verilator takes 0 to mean a new seed each time.

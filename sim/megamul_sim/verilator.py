@@ -1,44 +1,111 @@
-"""Compiles a design and ``bench.cpp`` into a simulator, once."""
+"""Compiles a design and ``bench.cpp`` into a simulator, once.
+
+Verilator's own makefiles compile its run-time library again for every design, and parse its headers again
+for every small file. Together that is most of a build, so the compiler is called from here.
+"""
 
 import os
-import shutil
+import re
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 from megamul_pdk import cache
-from megamul_pdk.tools import VERILATOR, ToolError
+from megamul_pdk.tools import VERILATOR, Tool, ToolError
+from megamul_rtl.config import Config
 from megamul_rtl.export import Design
 
 from .backend import SimulatorError
 
 _BENCH = Path(__file__).with_name("bench.cpp")
-_MOST_JOBS = 8
+_MOST_JOBS = 4
 
 _OPTIONS = [
-    *("--cc", "--exe", "--build", "--prefix", "Vmegamul", "-o", "bench"),
-    *("--x-assign", "unique", "--x-initial", "unique"),
+    *("--cc", "--prefix", "Vmegamul", "--x-assign", "unique", "--x-initial", "unique"),
+    *("--output-split-cfuncs", "2000"),
     # These are for foreign models, which have delays and do not lint clean.
     *("--timing", "--timescale", "1ns/1ps", "-Wno-fatal"),
-    *("-MAKEFLAGS", "OPT_FAST=-O1 OPT_GLOBAL=-O1"),
 ]
+# The tile becomes a model of its own, so the build does not grow with the lanes.
+_SHARED_TILE = '`verilator_config\nhier_block -module "megamul_tile"\n'
+
+_CXX_FLAGS = ["-std=gnu++17", "-fcoroutines", "-w", "-fcf-protection=none", "-fno-stack-protector"]
+_FAST, _SLOW = "-O1", "-O0"
 
 
-def simulator(design: Design, port_bits: int, *, trace: bool) -> Path:
+def simulator(design: Design, config: Config, *, trace: bool) -> Path:
     """The program that simulates ``design``. One that can ``trace`` is slower to build and to run."""
-    options = [*_OPTIONS, "--top-module", design.top, "-CFLAGS", f"-DPORT_BITS={port_bits}"]
-    if trace:
-        options.append("--trace-vcd")
 
     def build(folder: Path) -> None:
-        # The objects are large, and make cannot work under a path with a space, as a home folder's may be.
+        # Verilator runs make, which cannot work under a path with a space, as a home folder's may be.
         with tempfile.TemporaryDirectory(prefix="megamul-") as scratch:
-            sources = [*design.write(Path(scratch)), Path(shutil.copy(_BENCH, scratch))]
-            jobs = str(min(os.cpu_count() or 1, _MOST_JOBS))
             try:
-                VERILATOR.run(*options, "-j", jobs, *sources, cwd=Path(scratch), variables={"MAKEFLAGS": ""})
+                _verilate(design, Path(scratch), trace=trace, share_tile=config.lanes > 1)
+                _compile(Path(scratch), folder / "bench", config.port_bits, trace=trace)
             except ToolError as error:
                 raise SimulatorError(f"the simulator could not be built: {error}") from error
-            shutil.move(Path(scratch, "obj_dir", "bench"), folder)
 
-    key = cache.digest(design.files, options, _BENCH, VERILATOR.version)
+    key = cache.digest(design.files, config.port_bits, trace, _BENCH, Path(__file__), VERILATOR.version)
     return cache.entry("simulators", key, build) / "bench"
+
+
+def _verilate(design: Design, scratch: Path, *, trace: bool, share_tile: bool) -> None:
+    options = [*_OPTIONS, "--top-module", design.top]
+    if trace:
+        options.append("--trace-vcd")
+    if share_tile:
+        (scratch / "tile.vlt").write_text(_SHARED_TILE)
+        options += ["--hierarchical", "tile.vlt"]
+    sources = [path.name for path in design.write(scratch)]
+    VERILATOR.run(*options, *sources, cwd=scratch, variables={"MAKEFLAGS": ""})
+
+
+def _compile(scratch: Path, program: Path, port_bits: int, *, trace: bool) -> None:
+    """Each model is two files: what runs in every cycle, and what runs once."""
+    top = scratch / "obj_dir"
+    units = []
+    for model in sorted({source.parent for source in top.rglob("*.cpp")}):
+        for level in (_FAST, _SLOW):
+            parts = sorted(p for p in model.glob("*.cpp") if p.stem.endswith("Slow") == (level == _SLOW))
+            unit = scratch / f"{model.name}{level}.cpp"
+            unit.write_text("".join(f'#include "{part.relative_to(scratch)}"\n' for part in parts))
+            units.append((unit, level))
+    units.append((_BENCH, _FAST))
+
+    def compile_unit(unit: Path, level: str) -> Path:
+        target = scratch / f"{unit.stem}.o"
+        defines = [f"-DPORT_BITS={port_bits}", f"-DVM_TRACE={trace:d}"]
+        _cxx(level, *defines, "-I", top, "-c", unit, "-o", target)
+        return target
+
+    library = ["verilated", "verilated_threads"]
+    if trace:
+        library.append("verilated_vcd_c")
+    if "VM_TIMING = 1" in (top / "Vmegamul_classes.mk").read_text():
+        library.append("verilated_timing")
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_JOBS)) as pool:
+        jobs = [pool.submit(compile_unit, *unit) for unit in units]
+        jobs += [pool.submit(_library_object, name) for name in library]
+    _cxx(*(job.result() for job in jobs), "-pthread", "-o", program)
+
+
+def _library_object(name: str) -> Path:
+    """One file of Verilator's run-time library, compiled for all designs."""
+
+    def build(folder: Path) -> None:
+        _cxx(_FAST, "-c", _include() / f"{name}.cpp", "-o", folder / f"{name}.o")
+
+    key = cache.digest(name, _CXX_FLAGS, _FAST, VERILATOR.version)
+    return cache.entry("verilator-library", key, build) / f"{name}.o"
+
+
+def _include() -> Path:
+    return VERILATOR.environment.prefix() / "share" / "verilator" / "include"
+
+
+def _cxx(*arguments: str | Path) -> None:
+    """The compiler that was installed with Verilator."""
+    name = re.findall(r"^CXX = (\S+)", (_include() / "verilated.mk").read_text(), re.MULTILINE)[0]
+    compiler: Tool = replace(VERILATOR, name=name)
+    compiler.run(*_CXX_FLAGS, "-I", _include(), "-I", _include() / "vltstd", *arguments)
