@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from megamul_rtl.commands import COMMAND_BEATS, Place, split_fields
+from megamul_rtl.commands import COMMAND_BEATS, Place, SetModulus, split_fields
 from megamul_rtl.config import Config
 from megamul_rtl.registers import CONTROL_RESUME, STATUS_BUSY, STATUS_HALTED, Error, Register
 
@@ -157,8 +157,8 @@ def _patience(config: Config) -> int:
 def _input_beats(command: Slots, config: Config) -> int:
     """The data beats of a legal command. A field that it does not use is zero, which reads as CACHE."""
     f = split_fields(int.from_bytes(command.astype("<u4").tobytes(), "little"))
-    slots_per_word = {Place.WORDS: 2, Place.DIGITS: 1}
-    slots: int = f.words * sum(slots_per_word.get(place, 0) for place in (f.source, f.addend, f.multiplier))
+    places = [Place.WORDS] if f.opcode == SetModulus.opcode else [f.source, f.addend, f.multiplier]
+    slots: int = f.words * (2 * places.count(Place.WORDS) + places.count(Place.DIGITS))
     return -(-slots // config.beat_slots)
 
 
