@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 MIN_ROWS, MAX_ROWS = 16, 256
 MIN_WIDTH, MAX_WIDTH = 8, 128
 MAX_COLUMNS = 256
-WORDS_PER_ROW = (1, 2, 4, 8)
+WORDS_PER_ROW = (1, 2, 4)
 
 
 class Port(NamedTuple):

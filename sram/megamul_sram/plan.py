@@ -67,7 +67,7 @@ def plan_sub_cache(depth: int, *, max_rows: int = CHARACTERISED_ROWS) -> Plan:
 
 
 def choose_macro(words: int, width: int) -> Macro:
-    """The smallest single macro of this size, if possible one that is not crowded and that the timing covers."""
+    """The smallest macro of this size, if possible one that is not crowded and that the timing covers."""
     if not MIN_WIDTH <= width <= MAX_WIDTH:
         raise ValueError(f"a macro's width must be from {MIN_WIDTH} to {MAX_WIDTH} bits, not {width}")
     ways = [count for count in WORDS_PER_ROW if count * width <= MAX_COLUMNS]

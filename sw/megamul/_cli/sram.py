@@ -11,7 +11,9 @@ from megamul._cli import _console, _options
 
 
 @click.command()
-@click.option("--words", type=int, required=True, metavar="N", help="Depth: 16 to 2048, less if wide.")
+@click.option(
+    "--words", type=int, required=True, metavar="N", help="Depth: 16 to 1024, or 512 if over 64 bits wide."
+)
 @click.option("--width", type=int, required=True, metavar="W", help="Bits in a word: 8 to 128.")
 @click.option("-o", "--output", type=_options.FOLDER, metavar="DIR", help="Copy the files out of the cache.")
 @_options.json
