@@ -1,6 +1,8 @@
-"""Amaranth's netlist, built in linear time. This leans on the private parts of the pinned release."""
+"""Amaranth's netlist, built quickly. This leans on the private parts of the pinned release."""
 
-from contextlib import suppress
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
@@ -16,26 +18,63 @@ _COMBINATIONAL = (
 )
 
 
+@contextmanager
+def without_overheads() -> Iterator[None]:
+    """Stop two things that each walk millions of bits for nothing, and together double an export's time.
+
+    One is Amaranth's assertion of every bit's type whenever a vector is copied, the other Python's collector.
+    """
+
+    def unchecked(cls: type[Any], nets: Any = ()) -> Any:
+        return tuple.__new__(cls, (nets,) if isinstance(nets, _nir.Net) else nets)
+
+    checked, collecting = _nir.Value.__new__, gc.isenabled()
+    _nir.Value.__new__ = unchecked
+    gc.disable()
+    try:
+        yield
+    finally:
+        _nir.Value.__new__ = checked
+        if collecting:
+            gc.enable()
+
+
 def build_netlist(design: Any) -> Any:
     """The steps of Amaranth's function of the same name, for a design without pads."""
     netlist = _nir.Netlist()
     _ir._emit_netlist(netlist, design)
-    _check_loops(netlist)
+    drivers = _drivers(netlist)
+    _check_loops(netlist, drivers)
+    netlist.resolve_value = lambda value: _nir.Value(map(drivers.get, value, value))
     netlist.resolve_all_nets()
     _ir._compute_net_flows(netlist)
     _ir._compute_ports(netlist)
     return netlist
 
 
-def _check_loops(netlist: Any) -> None:
-    """Amaranth's check goes bit by bit, which takes the square of a shifter's width.
+def _drivers(netlist: Any) -> dict[int, int]:
+    """For each bit of a signal, which is a negative net, the constant or cell output behind it."""
+    connections = netlist.connections
+    drivers = {}
+    for net, source in connections.items():
+        for _ in connections:
+            if source >= 0:
+                break
+            source = connections[source]
+        else:
+            netlist.check_comb_cycles()
+        drivers[net] = source
+    return drivers
 
-    So it runs only if whole cells form a loop. A node here is a cell's index, or a signal's negative net.
-    """
-    drivers = {net: [source if source < 0 else source >> 16] for net, source in netlist.connections.items()}
-    for index, cell in enumerate(netlist.cells):
-        if isinstance(cell, _COMBINATIONAL):
-            drivers[index] = list({net if net < 0 else net >> 16 for net in cell.input_nets()})
-    with suppress(CycleError):
-        return TopologicalSorter(drivers).prepare()
-    netlist.check_comb_cycles()
+
+def _check_loops(netlist: Any, drivers: dict[int, int]) -> None:
+    """Amaranth's check takes the square of a shifter's width, so it runs only if whole cells form a loop."""
+    sources = {
+        index: {drivers.get(net, net) >> 16 for net in cell.input_nets()}
+        for index, cell in enumerate(netlist.cells)
+        if isinstance(cell, _COMBINATIONAL)
+    }
+    try:
+        TopologicalSorter(sources).prepare()
+    except CycleError:
+        netlist.check_comb_cycles()
