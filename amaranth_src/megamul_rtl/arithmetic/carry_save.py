@@ -41,13 +41,12 @@ class Row:
 
 
 def _three_to_two(m: Module, rows: list[Row]) -> list[Row]:
-    """Add three rows with ragged ends::
+    """Add three rows with ragged ends, by wires (w), half adders (h) and full adders (f)::
 
-              . . . x x x x x x x
-              . x x x x x x x x .
-              x x x x x x x . . .
-        wire  ^ ^-^ ^-----^ ^---^
-               half  full   wires
+        . . . x x x x x x x
+        . x x x x x x x x .
+        x x x x x x x . . .
+        w h h f f f f w w w
 
     Low columns with two bits need no gate, since no carry reaches them.
     """
@@ -80,21 +79,24 @@ def _three_to_two(m: Module, rows: list[Row]) -> list[Row]:
     return [Row(sums, first.start), carries]
 
 
-def compress_rows(m: Module, rows: Iterable[Row], width: int) -> list[Row]:
+def compress_rows(m: Module, rows: Iterable[Row], width: int, *, levels: int | None = None) -> list[Row]:
     """At most two rows with the same sum modulo ``2^width``, by a Wallace tree. Combinational.
 
     If the sum is below ``2^width``, no carry is dropped and the two rows add up to it exactly.
+    ``levels`` stops the tree after so many full adders, with as many rows as are left.
     """
     pending = [Row(wire(m, row.bits, "addend"), row.start) for row in rows if len(row.bits)]
+    depth = 0
     while True:
         pending = [part for row in pending if len((part := row.within(0, width)).bits)]
-        if len(pending) <= 2:
+        if len(pending) <= 2 or depth == levels:
             return pending
         # Adding neighbours keeps both the rows and the wires short.
         pending.sort(key=lambda row: row.start + row.stop)
         grouped = len(pending) - len(pending) % 3
         added = [row for i in range(0, grouped, 3) for row in _three_to_two(m, pending[i : i + 3])]
         pending = added + pending[grouped:]
+        depth += 1
 
 
 def compress(m: Module, rows: Iterable[Row | ValueLike], width: int) -> tuple[Value, Value]:

@@ -1,8 +1,8 @@
 """Rows of like gates, one gate deep: the structure that synthesis must keep.
 
-Given a whole prefix adder, ABC turns it back into a ripple chain, and it cannot find a full adder cell at
-all. So each row is a module of its own, which the flow knows by name and maps gate for gate. A row is also
-a few word-wide operations, which keeps simulation fast.
+ABC finds neither a full adder cell nor a six-input selector, and its usual scripts turn a prefix adder back
+into a ripple chain. So each row is a module of its own, which a flow can know by name and map gate for gate.
+A row is also just a few word-wide operations, which keeps simulation fast.
 """
 
 from amaranth import Const, Module, Mux

@@ -18,25 +18,28 @@ def triple(m: Module, *addends: Value) -> Value:
     return add_with_carry(m, *compress(m, rows, width))[0]
 
 
-def complemented_products(m: Module, a: Value, triple_a: Value, b: Value) -> tuple[list[Row], int]:
+def complemented_products(
+    m: Module, a: Value, triple_a: Value, b: Value, columns: range | None = None
+) -> tuple[list[Row], int]:
     """Rows and a constant such that ``a * b = constant - sum(rows)``. Combinational.
 
-    For the lower half of a product, compress the rows at that width. For an estimate of the upper half,
-    keep only ``row.within(...)`` those columns. Synthesis removes the gates that are left unused.
+    With ``columns``, the partial-product bits outside them count as zeros.
     """
+    columns = columns or range(len(triple_a) + len(b))
     rows = []
     for start in range(0, len(b), 2):
         digit = b[start : start + 2]
-        if len(digit) == 1:
-            rows.append(Row(~Mux(digit, a, 0), start))
+        multiples = (Row(a, start), Row(a, start + 1), Row(triple_a, start))
+        span = multiples[0 if len(digit) == 1 else 2].within(columns.start, columns.stop)
+        if not len(span.bits):
             continue
-        multiple = SelectRow(len(triple_a))
-        m.submodules += multiple
-        m.d.comb += [
-            multiple.a.eq(a),
-            multiple.b.eq(a.shift_left(1)),
-            multiple.c.eq(triple_a),
-            multiple.select.eq(Cat(digit == 1, digit == 2, digit == 3)),
-        ]
-        rows.append(Row(multiple.y, start))
+        if len(digit) == 1:
+            rows.append(Row(~Mux(digit, span.bits, 0), span.start))
+            continue
+        chosen = SelectRow(len(span.bits))
+        m.submodules += chosen
+        for port, multiple in zip((chosen.a, chosen.b, chosen.c), multiples, strict=True):
+            m.d.comb += port.eq(multiple.columns(span.start, span.stop))
+        m.d.comb += chosen.select.eq(Cat(digit == 1, digit == 2, digit == 3))
+        rows.append(Row(chosen.y, span.start))
     return rows, sum(row.maximum for row in rows)

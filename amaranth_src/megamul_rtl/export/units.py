@@ -17,6 +17,11 @@ def _unit(name: str) -> Any:
 UNITS: dict[str, Callable[[Config], Any]] = {
     "chip": lambda config: _unit("coprocessor:Coprocessor")(config),
     "lane": lambda config: _unit("arithmetic.lane:Lane")(),
+    "multiplier": lambda config: _unit("arithmetic.multiplier:Multiplier")(),
+    "barrett": lambda config: _unit("arithmetic.barrett:Barrett")(),
+    "lightweight_barrett": lambda config: _unit("arithmetic.barrett:LightweightBarrett")(),
+    "shoup": lambda config: _unit("arithmetic.shoup:Shoup")(),
+    "lightweight_shoup": lambda config: _unit("arithmetic.shoup:LightweightShoup")(),
     "sub_cache": lambda config: _unit("sub_cache:SubCache")(config.sub_cache_words),
 }
 

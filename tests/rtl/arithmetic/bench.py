@@ -4,6 +4,7 @@ import random
 import tempfile
 from pathlib import Path
 
+from amaranth import Value
 from amaranth.lib.wiring import In
 
 from megamul_pdk import tools
@@ -46,7 +47,7 @@ def simulate(unit, operations):
     operation, so a wrong latency or a leak between cycles shows.
     """
     design = export_block(unit)
-    widths = {name: len(getattr(unit, name)) for name in unit.signature.members}
+    widths = {name: len(Value.cast(getattr(unit, name))) for name in unit.signature.members}
     inputs = [name for name, port in unit.signature.members.items() if port.flow == In]
     outputs = [name for name in widths if name not in inputs]
     stimulus = [*operations, *[(None,) * len(inputs)] * unit.latency]
