@@ -11,6 +11,7 @@ from megamul_pdk.environment import Environment, Wheel
 from megamul_pdk.tools import ToolError
 
 from .macro import Macro
+from .repairs import PIN_DEPTH_UM
 
 OPENRAM = Wheel("openram", "1.2.48")
 # OpenRAM needs NumPy 1. Its routes follow the order of Python's sets, so Python is pinned too.
@@ -36,7 +37,7 @@ def run_openram(macro: Macro, folder: Path, *, stock: bool = False) -> None:
         scratch = Path(name)
         _lay_out_technology(package / "openram" / "technology" / "sky130", scratch)
         shutil.copytree(Path(__file__).with_name("openram_run"), scratch / "openram_run")
-        options = {**_options(macro), "output_path": str(folder.resolve())}
+        options = {**_options(macro), "output_path": str(folder.resolve()), "pin_depth_um": PIN_DEPTH_UM}
         config = scratch / "macro_options.py"
         config.write_text("".join(f"{name} = {value!a}\n" for name, value in options.items()))
         variables = {
@@ -60,7 +61,6 @@ def run_openram(macro: Macro, folder: Path, *, stock: bool = False) -> None:
         )
     if done.returncode:
         raise ToolError("OpenRAM", done.returncode, done.stdout)
-    (folder / f"{macro.name}.log").write_text(done.stdout)
 
 
 def _options(macro: Macro) -> dict[str, object]:

@@ -45,7 +45,7 @@ class Macro:
 
     @property
     def is_crowded(self) -> bool:
-        """Whether every column has data wires of its own. Many such leave OpenRAM no way to route power."""
+        """Whether many columns have data wires of their own. At 16 × 64, that leaves no route for power."""
         return self.words_per_row == 1 and self.width > MIN_WIDTH
 
     @property

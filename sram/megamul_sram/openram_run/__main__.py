@@ -6,6 +6,8 @@ from types import ModuleType
 
 import openram
 
+from . import pin_stubs
+
 
 def main(config_file: str, stock: bool) -> None:
     # OpenRAM's timing model goes unused, and importing it would call for scikit-learn and SciPy.
@@ -21,6 +23,7 @@ def main(config_file: str, stock: bool) -> None:
             speed_up.install()
 
     macro = openram.sram()
+    pin_stubs.check(macro.s, openram.OPTS.pin_depth_um)
     stem = openram.OPTS.output_path + openram.OPTS.output_name
     macro.gds_write(f"{stem}.gds")
     macro.lef_write(f"{stem}.lef")

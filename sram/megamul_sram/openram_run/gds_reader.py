@@ -28,7 +28,7 @@ def _list_placements(layout: Any) -> None:
 
     @cache
     def flatten(name: str) -> tuple[list[str], Any]:
-        """The names of a cell and all below it, and for each a matrix whose columns are its two axes and origin."""
+        """The names of a cell and all below it, and for each a matrix of its two axes and its origin."""
         names, frames = [name], [np.eye(3)[np.newaxis]]
         for child in layout.structures[name].srefs:
             inner_names, inner = flatten(child.sName)

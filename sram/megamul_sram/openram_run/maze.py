@@ -48,7 +48,8 @@ class Maze:
 
     def __init__(self, stock: Any) -> None:
         self._stock = stock
-        self._xs, self._ys = stock.grid_lines
+        self._xs: list[float] = stock.grid_lines[0]
+        self._ys: list[float] = stock.grid_lines[1]
         # Index 2i + 1 is grid line i, and the even indices are the gaps around the lines.
         chart = np.zeros((2 * len(self._xs) + 1, 2 * len(self._ys) + 1, 2), dtype=np.uint8)
         for shape in stock.graph_blockages:
@@ -99,13 +100,12 @@ class Maze:
     def _step_cost(self, previous: Node | None, node: Node, following: Node) -> float:
         column, row, layer = node
         same_column, same_row = column == following[0], row == following[1]
-        cost: float = abs(self._xs[column] - self._xs[following[0]])
-        cost += abs(self._ys[row] - self._ys[following[1]])
+        cost = abs(self._xs[column] - self._xs[following[0]]) + abs(self._ys[row] - self._ys[following[1]])
         if same_column != layer:
             cost *= _WRONG_WAY_FACTOR
         if previous and (column == previous[0], row == previous[1]) != (same_column, same_row):
             cost += _BEND_COST
-        return cost + _VIA_COST * int(layer != following[2])
+        return cost + _VIA_COST * (layer != following[2])
 
     def _neighbours(self, node: Node) -> Iterator[Node]:
         """The next free node in each direction, if a wire or a via may go there."""

@@ -27,6 +27,8 @@ def command(words: int, width: int, output: Path | None, as_json: bool) -> None:
     from megamul_sram.views import views
 
     macro = choose_macro(words, width)
+    if macro.is_crowded:
+        _console.note("OpenRAM may fail to route this size. An even number of words from 32 up is safer.")
     if macro.rows > CHARACTERISED_ROWS:
         _console.note(
             f"This macro has {macro.rows} rows. Its Liberty timing is that of {CHARACTERISED_ROWS}, "
