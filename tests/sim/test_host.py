@@ -165,11 +165,12 @@ def test_bad_verilog_is_a_one_line_error(tmp_path):
 
 
 def test_two_runs_at_once_build_one_simulator(tmp_path):
-    """The cache is new, under a path with a space, and borrows only the installed tools."""
+    """The cache is new, under a path with a space, and borrows only the tools and their library."""
     stand_in("rtl").close()
     shared = tmp_path / "a cache"
     shared.mkdir()
-    (shared / "tools").symlink_to(cache.root() / "tools")
+    for kind in ("tools", "verilator-library"):
+        (shared / kind).symlink_to(cache.root() / kind)
     script = f"import runpy; t = runpy.run_path({__file__!r}); assert t['echoes'](t['stand_in']('rtl'))"
     variables = os.environ | {"MEGAMUL_CACHE": str(shared)}
     runs = [subprocess.Popen([sys.executable, "-c", script], env=variables) for _ in range(2)]

@@ -1,0 +1,84 @@
+"""Stalls, errors and reset, on whichever back end ``--backend`` names. On gates, any X fails them too."""
+
+import random
+
+import numpy as np
+import pytest
+
+from known_programs import illegal_commands, load, tour, unload
+from megamul import Coprocessor
+from megamul._netlist import open_backend
+from megamul_rtl.config import PRESETS
+from megamul_sim.backend import IllegalCommand
+from random_programs import command_stream
+from small_chips import SMALL_CHIPS
+
+
+def streams(program):
+    return command_stream(program.encoded), np.array(program.data, np.uint32)
+
+
+def check(chip, program):
+    assert [packet.tolist() for packet in chip.run(*streams(program))] == program.packets
+
+
+@pytest.fixture
+def simulated(backend):
+    if backend == "model":
+        pytest.skip("the model has no wires to stall or to reset")
+    return backend
+
+
+def test_stalls_slow_a_product_and_do_not_change_it(simulated, preset):
+    a, b, cycles = 3**100, -(7**60), []
+    for stall_seed in (None, 1):
+        with Coprocessor._on(open_backend(simulated, PRESETS[preset], stall_seed=stall_seed)) as chip:
+            assert chip.multiply(a, b) == a * b
+            cycles.append(chip.cycles)
+    assert cycles[0] < cycles[1]
+
+
+def test_an_illegal_command_is_reported_and_changes_no_word(backend, preset):
+    config = PRESETS[preset]
+    words = list(range(1, 2 * config.pair_words + 1))
+    before, after = unload(config, words), load(config, [0] * len(words))
+    with open_backend(backend, config) as chip:
+        check(chip, load(config, words))
+        for error, bits in illegal_commands(config).items():
+            with pytest.raises(IllegalCommand) as refusal:
+                chip.run(command_stream([*before.encoded, bits, *after.encoded]), streams(after)[1])
+            assert (refusal.value.error, refusal.value.index) == (error, 1)
+        check(chip, before + tour(config, random.Random(1)))
+
+
+def check_resets(chip, choose_cycles):
+    """After each reset, a program must give the right output at exactly the cost that it had before."""
+    numbers = random.Random(2)
+    check(chip, tour(chip.config, numbers))
+    cost = chip.counters
+    for cycle in choose_cycles(range(cost.cycles + 4)):
+        chip.reset_during(*streams(tour(chip.config, numbers)), cycle)
+        before = chip.counters
+        check(chip, tour(chip.config, numbers))
+        assert chip.counters - before == cost, f"after a reset in cycle {cycle}"
+
+
+def test_a_reset_leaves_the_chip_usable(simulated, preset):
+    with open_backend(simulated, PRESETS[preset]) as chip:
+        check_resets(chip, lambda cycles: cycles[3 :: len(cycles) // 5])
+
+
+@pytest.mark.parametrize("name", SMALL_CHIPS)
+def test_a_reset_in_any_cycle_leaves_the_chip_usable(name):
+    with open_backend("rtl", SMALL_CHIPS[name]) as chip:
+        check_resets(chip, list)
+
+
+@pytest.mark.parametrize("name", SMALL_CHIPS)
+def test_one_cycle_of_reset_clears_any_state_at_power_up(name):
+    program, costs = tour(SMALL_CHIPS[name], random.Random(3)), set()
+    for state_seed in range(30):
+        with open_backend("rtl", SMALL_CHIPS[name], state_seed=state_seed) as chip:
+            check(chip, program)
+            costs.add(chip.counters)
+    assert len(costs) == 1
