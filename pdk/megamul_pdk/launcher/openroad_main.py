@@ -68,7 +68,7 @@ def run_tcl(options: argparse.Namespace) -> None:
 
     technology = openroad.Tech(None, None, options.metrics) if options.metrics else openroad.Tech()
     design = openroad.Design(technology)
-    design.evalTclString("")
+    design.evalTclString("encoding system utf-8")
     attach(design, options.wheel)
     # Passed as variables, so that no path is ever read as Tcl.
     settings = {"here": HERE, "program": options.program, "script": options.script}

@@ -1,5 +1,7 @@
 # Closes the gaps between OpenROAD's wheel and the programs that LibreLane expects, then runs the script.
 
+foreach channel {stdout stderr} { fconfigure $channel -encoding utf-8 }
+
 rename exit ::launcher_exit
 proc exit {{status 0}} {
     if {$::launcher(metrics) ne ""} { utl::close_metrics $::launcher(metrics) }
@@ -31,8 +33,8 @@ if {[catch {
     if {$::launcher(threads) ne "1"} { set_thread_count $::launcher(threads) }
     if {$::launcher(program) eq "sta"} { ::launcher_pose_as_sta }
     source $::launcher(script)
-} message]} {
-    puts stderr "$::errorInfo\nError: $message"
+}]} {
+    puts stderr "Error: $::errorInfo"
     exit 1
 }
 exit 0

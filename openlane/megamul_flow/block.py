@@ -1,0 +1,76 @@
+"""What is hardened: a unit's RTL with macros for its sub-caches, and the clock that it must meet."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+from megamul_pdk import cache
+from megamul_rtl.config import Config
+from megamul_rtl.export import UNITS, Design, export_block, export_unit
+from megamul_sram import sub_cache
+from megamul_sram.plan import Plan, plan_sub_cache
+from megamul_sram.views import Views, views
+
+from .registered_sub_cache import RegisteredSubCache
+
+LOGIC_MHZ = 150.0
+SRAM_MHZ = 110.0  # a macro's read has only the second half of the cycle
+MIN_MHZ, MAX_MHZ = 1, 1000
+
+# The flow is flat, and routing time grows faster than size.
+MAX_LANES = 2
+MAX_MACROS = 32
+
+
+@dataclass(frozen=True)
+class Block:
+    """``plan`` says which macros each sub-cache is made of, if the unit has any."""
+
+    name: str
+    rtl: Design
+    clock_mhz: float
+    plan: Plan | None
+    config: Config
+
+    @property
+    def period_ns(self) -> float:
+        """Rounded down to a picosecond, so that the stated clock is never flattered."""
+        return math.floor(1e6 / self.clock_mhz) / 1000
+
+    @cached_property
+    def macros(self) -> dict[str, Views]:
+        """The views of each kind of macro. The first use of a size runs OpenRAM."""
+        return {self.plan.macro.name: views(self.plan.macro)} if self.plan else {}
+
+    @property
+    def rtl_digest(self) -> str:
+        return cache.digest(self.rtl.top, self.rtl.files)
+
+
+def build_block(name: str, config: Config, clock_mhz: float | None = None) -> Block:
+    """One of the exporter's units, as the chip of that configuration holds it. Needs no tool and no PDK."""
+    if name not in UNITS:
+        raise ValueError(f"there is no block {name!r}; choose from {', '.join(UNITS)}")
+    if clock_mhz is not None and not MIN_MHZ <= clock_mhz <= MAX_MHZ:
+        raise ValueError(f"the clock must be from {MIN_MHZ} to {MAX_MHZ} MHz, not {clock_mhz:g}")
+    if name == "sub_cache":
+        rtl = export_block(RegisteredSubCache(config.sub_cache_words))
+    else:
+        rtl = export_unit(name, config)
+
+    model = f"{sub_cache.MODULE}.v"
+    if model not in rtl.files:
+        return Block(name, rtl, clock_mhz or LOGIC_MHZ, None, config)
+    plan = plan_sub_cache(config.sub_cache_words)
+    rtl = Design(rtl.top, rtl.files | {model: sub_cache.verilog(plan)})
+    return Block(name, rtl, clock_mhz or SRAM_MHZ, plan, config)
+
+
+def check_size(name: str, config: Config) -> None:
+    """Refuse a chip that is too large to lay out, before any time goes into it."""
+    macros = config.pair_words * plan_sub_cache(config.sub_cache_words).count
+    if name == "chip" and (config.lanes > MAX_LANES or macros > MAX_MACROS):
+        raise ValueError(
+            f"a whole chip is hardened with at most {MAX_LANES} lanes and {MAX_MACROS} macros, and this one "
+            f"has {config.lanes} and {macros}; try --preset mini or --block lane"
+        )

@@ -1,0 +1,125 @@
+"""A block as a plain LibreLane project: netlist, constraints, macros and ``config.json``."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+from typing import Any
+
+from megamul_pdk import library
+
+from . import floorplan
+from .block import Block
+from .synthesis import SCRIPTS, UNWANTED_CELLS, Synthesis
+
+TYPICAL = f"nom_{library.CORNERS['tt']}"
+
+UTILISATION = 0.45
+"""The share of the logic's rows that synthesised cells fill. Buffers, clock and taps add a quarter."""
+
+_AIM = 0.85  # layout aims at this share of the period, since real wires are slower than estimated ones
+
+# kΩ and pF per µm, for timing before there are wires. LEF's own capacitances leave out the neighbours.
+_WIRES = {
+    "met1": {"res": 8.9e-4, "cap": 1.7e-4},
+    "met2": {"res": 8.9e-4, "cap": 1.7e-4},
+    "met3": {"res": 1.6e-4, "cap": 1.9e-4},
+    "met4": {"res": 1.6e-4, "cap": 1.9e-4},
+    "met5": {"res": 1.8e-5, "cap": 1.9e-4},
+}
+
+_TUNING: dict[str, Any] = {
+    # The netlist is mapped already.
+    "SYNTH_ELABORATE_ONLY": True,
+    "RUN_LINTER": False,
+    "EXTRA_EXCLUDED_CELLS": UNWANTED_CELLS,
+    # Timing is repaired at the corner whose clock is stated.
+    "LAYERS_RC": {"*": _WIRES},
+    "SIGNAL_WIRE_RC_LAYERS": ["met1", "met2"],
+    "CLOCK_WIRE_RC_LAYERS": ["met2", "met3"],
+    "RSZ_CORNERS": [TYPICAL],
+    "CTS_CORNERS": [TYPICAL],
+    "PL_RESIZER_SETUP_SLACK_MARGIN": 0,
+    "DESIGN_REPAIR_MAX_SLEW_PCT": 40,
+    "CTS_APPLY_NDR": "none",
+    "CTS_SINK_CLUSTERING_SIZE": 24,
+    "CTS_SINK_CLUSTERING_MAX_DIAMETER": 80,
+    "CTS_CLK_MAX_WIRE_LENGTH": 500,
+    # Spare tracks on the two crowded layers save the detailed router most of its time.
+    "PL_ROUTABILITY_DRIVEN": False,
+    "GRT_LAYER_ADJUSTMENTS": [0.99, 0.55, 0.45, 0.25, 0.2, 0.2],
+    "RT_MAX_LAYER": "met4",
+    "IO_PIN_MIN_DISTANCE": 2,
+    # Repairing an antenna after detailed routing costs another whole route, so be generous before it.
+    "DESIGN_REPAIR_MAX_WIRE_LENGTH": 400,
+    "GRT_ANTENNA_REPAIR_MARGIN": 40,
+    "GRT_ANTENNA_REPAIR_ITERS": 1,
+    "DRT_ANTENNA_REPAIR_ITERS": 6,
+    "STA_MAX_VIOLATOR_COUNT": 1000,
+}
+
+
+def write_project(block: Block, synthesis: Synthesis, folder: Path) -> None:
+    """Fill ``folder``. The project names no file outside it, apart from the PDK's."""
+    folder.mkdir(parents=True, exist_ok=True)
+    block.rtl.write(folder / "rtl")
+    shutil.copyfile(synthesis.netlist, folder / "netlist.v")
+    constraints = (SCRIPTS / "constraints.sdc").read_text()
+    for name, share in (("signoff", 1), ("layout", _AIM)):
+        period = f"set period [expr {{{share} * $::env(CLOCK_PERIOD)}}]\n"
+        (folder / f"{name}.sdc").write_text(period + constraints)
+
+    placed = {name: cell for name, cell in synthesis.instances.items() if cell in block.macros}
+    sizes = {
+        name: (block.macros[cell].width_um, block.macros[cell].height_um) for name, cell in placed.items()
+    }
+    plan = floorplan.plan(sum(synthesis.areas_um2().values()) / UTILISATION, sizes)
+    settings = {
+        "meta": {"version": 2, "flow": "Classic"},
+        "PDK": "sky130A",
+        "DESIGN_NAME": block.rtl.top,
+        "VERILOG_FILES": ["dir::netlist.v"],
+        "CLOCK_PORT": "clk",
+        "CLOCK_PERIOD": block.period_ns,
+        "PNR_SDC_FILE": "dir::layout.sdc",
+        "SIGNOFF_SDC_FILE": "dir::signoff.sdc",
+        "FP_SIZING": "absolute",
+        "DIE_AREA": [0, 0, plan.width, plan.height],
+        "CORE_AREA": plan.core,
+        "PL_TARGET_DENSITY_PCT": round(100 * UTILISATION) + 6,
+        # The deeper the clock tree, the more its skew moves when it is routed.
+        "PL_RESIZER_HOLD_SLACK_MARGIN": 0.08 if plan.width * plan.height < 500_000 else 0.14,
+        **_TUNING,
+    }
+    if placed:
+        settings["MACROS"] = {
+            macro: _copy_views(block, macro, folder)
+            | {
+                "instances": {
+                    name: {"location": plan.macros[name], "orientation": "N"}
+                    for name, cell in placed.items()
+                    if cell == macro
+                }
+            }
+            for macro in block.macros
+        }
+        settings["PDN_MACRO_CONNECTIONS"] = [
+            f"{re.sub(r'[^a-zA-Z0-9_]', '.', name)} VPWR VGND vccd1 vssd1" for name in placed
+        ]
+    (folder / "config.json").write_text(json.dumps(settings, indent=2) + "\n")
+
+
+def _copy_views(block: Block, macro: str, folder: Path) -> dict[str, Any]:
+    views = block.macros[macro]
+    (folder / "macros").mkdir(exist_ok=True)
+
+    def copy(view: Path, suffix: str) -> list[str]:
+        shutil.copyfile(view, folder / "macros" / f"{macro}{suffix}")
+        return [f"dir::macros/{macro}{suffix}"]
+
+    return {
+        "gds": copy(views.gds, ".gds"),
+        "lef": copy(views.lef, ".lef"),
+        "vh": copy(views.blackbox, ".vh"),
+        "lib": {f"*_{name}": copy(views.liberty[c], f"_{c}.lib") for c, name in library.CORNERS.items()},
+    }

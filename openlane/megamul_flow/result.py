@@ -1,0 +1,93 @@
+"""What a signed-off run measured, as a small file that every later release can open."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+RECORDED = Path(__file__).with_name("results")
+"""The results that ship with the package, on which reports are built."""
+
+
+class Violations(BaseModel, frozen=True):
+    """Counts from sign-off. A block is signed off when all are zero."""
+
+    routing: int
+    antenna: int
+    power_grid: int
+    setup: int
+    hold: int
+    unconstrained: int
+    macro_geometry: int
+    drc: int
+    lvs: int
+
+
+class StepCost(BaseModel, frozen=True):
+    wall_seconds: float
+    cpu_seconds: float
+
+
+class Result(BaseModel, frozen=True):
+    """One hardened block. docs/flow.md explains each field."""
+
+    version: Literal[1] = 1
+    block: str
+    top: str
+    config: dict[str, int | bool | str]
+    rtl_digest: str
+
+    die_um: tuple[float, float]
+    area_mm2: float
+    cells: int
+    synthesised_um2: dict[str, float]
+    placed_um2: dict[str, float]
+    macros: dict[str, int]
+    wire_length_mm: float
+
+    clock_mhz: float
+    fmax_mhz: dict[str, float]
+    setup_slack_ns: dict[str, float]
+    hold_slack_ns: dict[str, float]
+    slew_violations: dict[str, int]
+    leakage_mw: float
+    ir_drop_mv: float
+
+    violations: Violations
+    macro_findings: dict[str, dict[str, int]]
+
+    tools: dict[str, str]
+    threads: int
+    steps: dict[str, StepCost]
+    peak_memory_gb: float
+
+    @property
+    def signed_off(self) -> bool:
+        return not any(self.violations.model_dump().values())
+
+    @property
+    def wall_seconds(self) -> float:
+        return sum(step.wall_seconds for step in self.steps.values())
+
+    @property
+    def cpu_seconds(self) -> float:
+        return sum(step.cpu_seconds for step in self.steps.values())
+
+    def text(self) -> str:
+        return self.model_dump_json(indent=2) + "\n"
+
+
+def read_result(path: Path) -> Result:
+    try:
+        return Result.model_validate_json(path.read_text(encoding="utf-8-sig"))
+    except ValidationError as error:
+        first = error.errors()[0]
+        if first["loc"] == ("version",):
+            raise ValueError(f"{path} has version {first['input']!r}, which needs a later megamul") from None
+        where = ".".join(map(str, first["loc"]))
+        raise ValueError(f"{path} is not a result file: {where and where + ': '}{first['msg']}") from None
+
+
+def recorded() -> dict[str, Result]:
+    """The shipped results by name: a unit's, such as ``lane``, or a preset's for a whole chip."""
+    return {path.stem: read_result(path) for path in sorted(RECORDED.glob("*.json"))}

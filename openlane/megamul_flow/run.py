@@ -1,0 +1,93 @@
+"""Starts the runner in LibreLane's own environment, and follows its steps."""
+
+import json
+import os
+import subprocess
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from megamul_pdk import library
+from megamul_pdk.openroad import LAYOUT
+
+from .toolset import Toolset
+
+
+class FlowError(RuntimeError):
+    """A step or a check failed. The message names the step, the cause and the log."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """A finished step. One that is ``reused`` carries the cost of the run that made it."""
+
+    id: str
+    title: str
+    folder: Path
+    reused: bool
+    wall_seconds: float
+    cpu_seconds: float
+    peak_bytes: int
+
+    @property
+    def state(self) -> dict[str, Any]:
+        """LibreLane's views and metrics, from this step and all before it."""
+        state: dict[str, Any] = json.loads((self.folder / "state_out.json").read_text())
+        return state
+
+
+Progress = Callable[[int, int, str], None]
+"""Told, as each step starts: its number, the number of steps, and its title."""
+
+
+def run_steps(
+    folder: Path,
+    toolset: Toolset,
+    *,
+    threads: int,
+    progress: Progress,
+    until: str | None = None,
+    gds: Path | None = None,
+) -> list[Step]:
+    """Take ``folder/project`` through the flow, starting at the first step whose inputs have changed.
+
+    The checks at the end read ``gds`` if it is given, in place of the flow's own.
+    """
+    command = [
+        *(str(LAYOUT.prefix() / "bin" / "python"), "-P", "-m", "runner", str(folder)),
+        *("--pdk-root", str(library.librelane_root()), "--threads", str(threads)),
+        *("--tools", json.dumps(toolset.versions), *(("--until", until) if until else ())),
+        *(("--gds", str(gds)) if gds else ()),
+    ]
+    variables = toolset.variables(folder / "bin") | {"PYTHONPATH": str(Path(__file__).parent)}
+    log = folder / "flow.log"
+    steps: list[Step] = []
+    started: Mapping[str, Any] = {"step": "LibreLane", "folder": folder}
+    cause = None
+    with (
+        log.open("w") as chatter,
+        subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, stderr=chatter, text=True) as runner,
+    ):
+        try:
+            for event in map(json.loads, runner.stdout or ()):
+                if event["event"] == "start":
+                    started = event
+                    progress(len(steps) + 1, event["total"], event["title"])
+                elif event["event"] == "finish":
+                    cost = event["wall"], event["cpu"], event["memory"]
+                    steps.append(
+                        Step(
+                            started["step"], started["title"], Path(started["folder"]), event["reused"], *cost
+                        )
+                    )
+                else:
+                    cause = event["cause"]
+        except BaseException:
+            runner.terminate()
+            raise
+    if runner.returncode:
+        cause = cause or log.read_text().strip().rpartition("\n")[2] or f"exit status {runner.returncode}"
+        logs = sorted(Path(started["folder"]).rglob("*.log"), key=os.path.getmtime) or [log]
+        raise FlowError(f"{started['step']} failed: {' '.join(cause.split())[:300]} (see {logs[-1]})")
+    return steps

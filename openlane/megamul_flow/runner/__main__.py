@@ -1,0 +1,114 @@
+"""Runs a project through the steps, skipping each one whose inputs are as they were when it last finished.
+
+Reports to its caller in JSON lines on stdout. LibreLane's own chatter goes to stderr.
+"""
+
+import argparse
+import ast
+import hashlib
+import inspect
+import json
+import os
+import resource
+import shutil
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import librelane.common
+import librelane.logging
+from librelane.flows import Flow
+from librelane.state import State
+from librelane.steps import StepError, StepException
+
+from .steps import FIRST_GDS_CHECK, sequence
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("folder", type=Path, help="holds project/, and receives steps/")
+    parser.add_argument("--pdk-root", required=True)
+    parser.add_argument("--threads", type=int, required=True)
+    parser.add_argument("--tools", required=True, help="their versions; other tools give other results")
+    parser.add_argument("--until", help="the last step to run")
+    parser.add_argument("--gds", type=Path, help="check this file instead; the checks' folders go beside it")
+    options = parser.parse_args()
+
+    reports = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)
+    del os.environ["PYTHONPATH"]  # it was there to find this package
+    librelane.logging.set_log_level("INFO")
+
+    def report(**event: object) -> None:
+        print(json.dumps(event), file=reports)
+
+    project = options.folder / "project"
+    classic = Flow.factory.get("Classic")(str(project / "config.json"), pdk_root=options.pdk_root)
+    config = classic.config.copy(DRT_THREADS=options.threads, STA_THREADS=options.threads)
+    home = options.folder / "steps"
+    toolbox = librelane.common.Toolbox(str(home / "scratch"))
+    netlist = project / "netlist.v"
+    state = State({"nl": librelane.common.Path(str(netlist))})
+    tools = json.loads(options.tools)
+    kinds = sequence(macros=bool(config["MACROS"]), netgen=tools.pop("netgen", None) is not None)
+    key = _digest(json.dumps(tools), options.pdk_root, netlist.read_text())
+
+    for number, kind in enumerate(kinds, 1):
+        if options.gds and kind is FIRST_GDS_CHECK:
+            state = State(state, overrides={"gds": librelane.common.Path(str(options.gds))})
+            key = _digest(key, hashlib.sha256(options.gds.read_bytes()).hexdigest())
+            home = options.gds.parent
+        step = kind(config=config, state_in=state)
+        folder = home / f"{number:02}-{librelane.common.slugify(step.id)}"
+        key = _digest(key, _inputs(step, project))
+        record = folder / "finished.json"
+        reused = record.exists() and json.loads(record.read_text())["key"] == key
+        report(event="start", step=step.id, title=step.name, folder=str(folder), total=len(kinds))
+        if reused:
+            state = State.loads((folder / "state_out.json").read_text())
+        else:
+            shutil.rmtree(folder, ignore_errors=True)
+            wall, cpu = time.monotonic(), _cpu_seconds()
+            try:
+                state = step.start(toolbox=toolbox, step_dir=str(folder))
+            except (StepError, StepException) as error:
+                report(event="failure", cause=str(error))
+                return 1
+            cost = {"wall": time.monotonic() - wall, "cpu": _cpu_seconds() - cpu, "memory": _peak_bytes()}
+            record.with_suffix(".part").write_text(json.dumps({"key": key, **cost}))
+            record.with_suffix(".part").replace(record)
+        report(event="finish", reused=reused, **json.loads(record.read_text()))
+        if step.id == options.until:
+            break
+    return 0
+
+
+def _inputs(step: Any, project: Path) -> list[object]:
+    """All that decides a step's result, besides the steps before it: its settings, files and code."""
+    settings = json.loads(step.config.dumps())
+    for irrelevant in ("DRT_THREADS", "STA_THREADS"):
+        settings.pop(irrelevant, None)
+    text = json.dumps(settings, sort_keys=True, ensure_ascii=False)
+    files = [path for path in sorted(project.rglob("*")) if path.is_file() and str(path) in text]
+    files += getattr(step, "sources", [])
+    ours = [kind for kind in type(step).__mro__ if kind.__module__.startswith(f"{__package__}.")]
+    contents = [hashlib.sha256(path.read_bytes()).hexdigest() for path in files]
+    return [step.id, text, contents, [ast.dump(ast.parse(inspect.getsource(kind))) for kind in ours]]
+
+
+def _digest(*inputs: object) -> str:
+    return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
+
+
+def _cpu_seconds() -> float:
+    return sum(os.times()[:4])
+
+
+def _peak_bytes() -> int:
+    """The largest process so far."""
+    usage = (resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return max(used.ru_maxrss for used in usage) * 1024
+
+
+sys.exit(main())

@@ -1,0 +1,111 @@
+"""The flow from a gate-level netlist to a checked GDS: LibreLane's steps, and a few of our own."""
+
+from typing import Any
+
+from librelane.state import DesignFormat
+from librelane.steps import KLayout, Magic, Netgen, Odb, OpenROAD
+
+from . import checks
+from .picture import Picture
+from .scripted import SCRIPTS, Scripted
+
+
+class EarlyMacroClock(Scripted, OpenROAD.OpenROADStep):
+    id = "Megamul.EarlyMacroClock"
+    name = "Early Macro Clock"
+    sources = (SCRIPTS / "early_macro_clock.tcl",)
+
+
+class RepairSetup(Scripted, OpenROAD.ResizerTimingPostCTS):
+    """At the typical corner only. The slow one cannot meet that clock, and trying takes most of an hour."""
+
+    id = "Megamul.RepairSetup"
+    name = "Setup Repair"
+    sources = (SCRIPTS / "repair_setup.tcl",)
+
+
+class RepairHold(Scripted, OpenROAD.OpenROADStep):
+    id = "Megamul.RepairHold"
+    name = "Hold Repair"
+    sources = (SCRIPTS / "repair_hold.tcl",)
+    config_vars = OpenROAD.ResizerTimingPostCTS.config_vars
+
+    def run(self, state_in: Any, **kwargs: Any) -> Any:
+        corners = [corner for corner in self.config["STA_CORNERS"] if corner.startswith("nom_")]
+        return super().run(state_in, corners=corners, **kwargs)
+
+
+class InsertDiodes(OpenROAD.RepairAntennas.Steps[0]):
+    """LibreLane's antenna repair, without the slow check that follows it."""
+
+    id = "Megamul.InsertDiodes"
+    name = "Antenna Repair"
+
+
+class Fill(OpenROAD.FillInsertion):
+    """Decoupling goes in the gaps between cells. Open space stays empty, which shortens DRC severalfold."""
+
+    id = "Megamul.Fill"
+
+    def prepare_env(self, env: dict[str, str], state: Any) -> Any:
+        sizes = {
+            "DECAP_CELLS": ("decap_6", "decap_4", "decap_3"),
+            "FILL_CELLS": ("fill_8", "fill_2", "fill_1"),
+        }
+        cells = {name: " ".join(f"sky130_fd_sc_hd__{size}" for size in sizes[name]) for name in sizes}
+        return super().prepare_env(env, state) | cells
+
+
+class WriteAbstract(Scripted, OpenROAD.OpenROADStep):
+    id = "Megamul.WriteAbstract"
+    name = "Abstract"
+    outputs = (DesignFormat.LEF,)
+    sources = (SCRIPTS / "abstract.tcl",)
+
+
+class SignOffTiming(OpenROAD.STAPostPNR):
+    """Nine corners: three of the transistors by three of the wires."""
+
+    id = "Megamul.Timing"
+    name = "Sign-off Timing"
+    sources = (SCRIPTS / "fastest_clock.tcl",)
+
+    def prepare_env(self, env: dict[str, str], state: Any) -> Any:
+        return super().prepare_env(env, state) | {"STA_EXTRA_CORNER_TCL_FILE": str(self.sources[0])}
+
+
+FIRST_GDS_CHECK = checks.MacroGeometry
+
+
+def sequence(*, macros: bool, netgen: bool) -> list[Any]:
+    return [
+        OpenROAD.Floorplan,
+        Odb.ManualMacroPlacement,
+        OpenROAD.CutRows,
+        OpenROAD.TapEndcapInsertion,
+        OpenROAD.GeneratePDN,
+        OpenROAD.GlobalPlacementSkipIO,
+        OpenROAD.IOPlacement,
+        OpenROAD.GlobalPlacement,
+        OpenROAD.RepairDesignPostGPL,
+        OpenROAD.CTS,
+        *([EarlyMacroClock] if macros else []),
+        RepairSetup,
+        RepairHold,
+        OpenROAD.GlobalRouting,
+        InsertDiodes,
+        OpenROAD.DetailedRouting,
+        OpenROAD.CheckAntennas,
+        Fill,
+        WriteAbstract,
+        OpenROAD.RCX,
+        SignOffTiming,
+        OpenROAD.IRDropReport,
+        KLayout.StreamOut,
+        Picture,
+        checks.MacroRules,
+        checks.MacroGeometry,
+        checks.LayoutVersusSchematic,
+        checks.DesignRules,
+        *([Magic.SpiceExtraction, Netgen.LVS] if netgen else []),
+    ]

@@ -1,0 +1,19 @@
+# Magic's full design-rule check of one cell of a GDS. Writes a line for each finding: rule, then box in µm.
+crashbackups stop
+gds readonly true
+gds read $::env(DRC_GDS)
+if {[cellname list exists $::env(DRC_CELL)] eq "0"} { error "there is no cell $::env(DRC_CELL)" }
+load $::env(DRC_CELL)
+select top cell
+drc euclidean on
+drc style drc(full)
+drc check
+drc catchup
+
+set scale [cif scale out]
+set out [open $::env(DRC_REPORT).part w]
+foreach {rule boxes} [drc listall why] {
+    foreach box $boxes { puts $out "$rule\t[lmap edge $box { format %.3f [expr {$edge * $scale}] }]" }
+}
+close $out
+file rename -force $::env(DRC_REPORT).part $::env(DRC_REPORT)

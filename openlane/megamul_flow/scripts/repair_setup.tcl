@@ -1,0 +1,15 @@
+# Sizes and buffers the paths that miss the clock, then says how the design stands before routing.
+source $::env(SCRIPTS_DIR)/openroad/common/io.tcl
+read_current_odb
+source $::env(SCRIPTS_DIR)/openroad/common/set_rc.tcl
+estimate_parasitics -placement
+
+repair_timing -setup -verbose -skip_last_gasp -setup_margin $::env(PL_RESIZER_SETUP_SLACK_MARGIN)
+source $::env(SCRIPTS_DIR)/openroad/common/dpl.tcl
+estimate_parasitics -placement
+
+puts "%OL_CREATE_REPORT paths.rpt"
+report_checks -path_delay max -fields {fanout cap slew} -group_path_count 200
+puts "%OL_END_REPORT"
+write_metric_num megamul__placed__setup__ws [worst_slack -max]
+write_views

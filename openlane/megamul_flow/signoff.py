@@ -1,0 +1,115 @@
+"""From the steps' metrics to a result, and from a result to a verdict."""
+
+import dataclasses
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from megamul_pdk import library
+
+from .block import Block
+from .result import Result, StepCost, Violations
+from .run import FlowError, Step
+from .synthesis import Synthesis
+
+# For each count of ``Violations``: the step that found it, what it counts, and the step's report.
+_CHECKS = {
+    "routing": ("OpenROAD.DetailedRouting", "routing violations", "openroad-detailedrouting.log"),
+    "antenna": ("OpenROAD.CheckAntennas", "nets that break an antenna rule", "reports/antenna_summary.rpt"),
+    "power_grid": ("OpenROAD.GeneratePDN", "gaps in the power grid", "openroad-generatepdn.log"),
+    "setup": ("Megamul.Timing", "paths or pulses too slow for the clock", "summary.rpt"),
+    "hold": ("Megamul.Timing", "hold violations", "summary.rpt"),
+    "unconstrained": ("Megamul.Timing", "corners with untimed paths", "summary.rpt"),
+    "macro_geometry": ("Megamul.MacroGeometry", "macros missing from the GDS", "macros.rpt"),
+    "lvs": ("Megamul.LVS", "differences between layout and netlist", "lvs.rpt"),
+    "drc": ("Megamul.DRC", "design-rule violations", "drc.rpt"),
+}
+_AREA_BY_CLASS = "design__instance__area__class:"
+_MACRO_FINDING = "megamul__macro_drc__count:"
+
+
+def measure(
+    block: Block, synthesis: Synthesis, steps: Sequence[Step], tools: Mapping[str, str], threads: int
+) -> Result:
+    """A metric that is missing raises, so that a check which did not run can never read as passed."""
+    metrics = steps[-1].state["metrics"]
+
+    def by_corner(metric: str, wires: Sequence[str] = ("nom", "min", "max")) -> dict[str, list[Any]]:
+        return {
+            corner: [metrics[f"{metric}__corner:{wire}_{name}"] for wire in wires]
+            for corner, name in library.CORNERS.items()
+        }
+
+    def worst(metric: str) -> dict[str, float]:
+        return {corner: round(min(slacks), 3) for corner, slacks in by_corner(metric).items()}
+
+    violations = Violations(
+        routing=metrics["route__drc_errors"],
+        antenna=metrics["antenna__violating__nets"],
+        power_grid=metrics["design__power_grid_violation__count"],
+        setup=max(by_corner("timing__setup_vio__count")["tt"])
+        + max(by_corner("megamul__pulse__count")["tt"]),
+        hold=max(map(max, by_corner("timing__hold_vio__count").values())),
+        unconstrained=sum(map(sum, by_corner("megamul__unconstrained").values())),
+        macro_geometry=metrics["megamul__macro__missing"],
+        drc=metrics["megamul__drc__count"],
+        lvs=metrics["megamul__lvs__count"]
+        + (metrics["design__lvs_error__count"] if "netgen" in tools else 0),
+    )
+    findings: dict[str, dict[str, int]] = defaultdict(dict)
+    for name, count in metrics.items():
+        if name.startswith(_MACRO_FINDING):
+            _, macro, rule = name.split(":", 2)
+            findings[macro][rule] = count
+    _, _, width, height = map(float, metrics["design__die__bbox"].split())
+
+    return Result(
+        block=block.name,
+        top=block.rtl.top,
+        config=dataclasses.asdict(block.config),
+        rtl_digest=block.rtl_digest,
+        die_um=(width, height),
+        area_mm2=round(width * height / 1e6, 4),
+        cells=len(synthesis.instances),
+        synthesised_um2=synthesis.areas_um2(),
+        placed_um2={
+            name.removeprefix(_AREA_BY_CLASS): area
+            for name, area in metrics.items()
+            if name.startswith(_AREA_BY_CLASS)
+        },
+        macros=Counter(cell for cell in synthesis.instances.values() if cell in block.macros),
+        wire_length_mm=round(metrics["route__wirelength"] / 1000, 1),
+        clock_mhz=block.clock_mhz,
+        fmax_mhz={c: round(1000 / ns, 1) for c, (ns,) in by_corner("megamul__period", ["nom"]).items()},
+        setup_slack_ns=worst("timing__setup__ws"),
+        hold_slack_ns=worst("timing__hold__ws"),
+        slew_violations={c: max(n) for c, n in by_corner("design__max_slew_violation__count").items()},
+        leakage_mw=1000 * by_corner("megamul__leakage", ["nom"])["tt"][0],
+        ir_drop_mv=round(1000 * metrics["ir__drop__worst"], 2),
+        violations=violations,
+        macro_findings=findings,
+        tools=dict(tools),
+        threads=threads,
+        steps={
+            step.id: StepCost(
+                wall_seconds=round(step.wall_seconds, 1), cpu_seconds=round(step.cpu_seconds, 1)
+            )
+            for step in steps
+        },
+        peak_memory_gb=round(max(step.peak_bytes for step in steps) / 1e9, 2),
+    )
+
+
+def require_signed_off(result: Result, steps: Sequence[Step]) -> None:
+    """Raise with the step, the cause and the report of every check that failed."""
+    folders = {step.id: step.folder for step in steps}
+    counts = result.violations.model_dump()
+    failures = [
+        f"{step} found {counts[check]} {cause} (see {folders[step] / report})"
+        for check, (step, cause, report) in _CHECKS.items()
+        if counts[check]
+    ]
+    if counts["lvs"] and "Netgen.LVS" in folders:
+        failures.append(f"netgen's report is in {folders['Netgen.LVS'] / 'reports'}")
+    if failures:
+        raise FlowError(f"{result.block} is not signed off: {'; '.join(failures)}")

@@ -1,0 +1,91 @@
+import dataclasses
+import json
+
+import pytest
+
+from megamul._cli import run
+from megamul_flow.block import build_block
+from megamul_flow.toolset import Toolset
+from megamul_rtl.config import PRESETS
+
+MINI = PRESETS["mini"]
+
+
+def test_a_sub_cache_is_made_of_macros_and_has_no_memory_left():
+    block = build_block("sub_cache", MINI)
+    text = "".join(block.rtl.files.values())
+    assert f"{block.plan.macro.name} macro_0(" in text
+    assert "words [" not in text
+
+
+def test_the_hash_follows_the_rtl_and_nothing_else():
+    digest = build_block("sub_cache", MINI).rtl_digest
+    assert build_block("sub_cache", dataclasses.replace(MINI, port_bits=64), 90).rtl_digest == digest
+    assert build_block("sub_cache", dataclasses.replace(MINI, cache_words=128)).rtl_digest != digest
+
+
+def test_the_period_is_never_longer_than_the_clock_allows():
+    assert build_block("sub_cache", MINI, 150).period_ns == 6.666
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--block", "lame"], "there is no block 'lame'; choose from chip, "),
+        (["--preset", "fast"], "at most 2 lanes and 32 macros, and this one has 16 and "),
+        (["--block", "lane", "--clock", "0"], "the clock must be from 1 to 1000 MHz, not 0"),
+        (["--block", "lane", "--clock", "nan"], "the clock must be from 1 to 1000 MHz, not nan"),
+        (["--preset", "mini", "--lanes", "2", "--record"], "--record needs a full run"),
+        (["--block", "sub_cache"], "set PDK_ROOT to the folder that holds sky130A"),
+    ],
+)
+def test_a_bad_request_is_refused_in_one_line_and_leaves_nothing(
+    arguments, message, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PDK_ROOT", str(tmp_path))
+    assert run(["harden", *arguments]) != 0
+    assert message in capsys.readouterr().err.splitlines()[-1]
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_an_exported_project_holds_every_file_that_it_names(sky130, tmp_path):
+    (tmp_path / "small.toml").write_text("cache_words = 64\n")
+    project = tmp_path / "project"
+    options = [
+        "--preset",
+        "mini",
+        "--config",
+        str(tmp_path / "small.toml"),
+        "--clock",
+        "100",
+        "-o",
+        str(project),
+    ]
+    assert run(["harden", "--block", "sub_cache", "--export", *options]) == 0
+
+    text = (project / "config.json").read_text()
+    settings = json.loads(text)
+    named = [word.removeprefix("dir::") for word in text.split('"') if word.startswith("dir::")]
+    assert len(named) == 9
+    assert all((project / name).is_file() for name in named)
+    assert '"/' not in text
+    assert settings["CLOCK_PERIOD"] == 10
+
+
+def test_a_native_program_is_taken_from_the_path_with_its_version(sky130, tmp_path, monkeypatch):
+    program = tmp_path / "sta"
+    program.write_text("#!/bin/sh\necho 2.7.0\n")
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+
+    toolset = Toolset(["sta"])
+    assert toolset.versions["sta"] == "native 2.7.0"
+    assert toolset.variables(tmp_path / "links")["PATH"].startswith(f"{tmp_path}/links:")
+    assert (tmp_path / "links" / "sta").readlink() == program
+
+
+def test_a_native_program_that_is_not_there_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(FileNotFoundError, match="there is no openroad on PATH"):
+        Toolset(["openroad"])
