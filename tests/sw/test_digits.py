@@ -16,10 +16,11 @@ LENGTHS = sorted(n for k in range(1, 23) for n in (2**k, 3 * 2**k))
 
 
 @given(st.binary(max_size=100), DIGIT_BITS)
-def test_split_gives_the_digits(data, size):
+def test_split_gives_the_digits_and_join_undoes_it(data, size):
     number = int.from_bytes(data)
     expected = [number >> shift & (1 << size) - 1 for shift in range(0, max(1, number.bit_length()), size)]
     assert split(mpz(number), size).tolist() == expected
+    assert join(np.array(expected, np.uint32), size) == number
 
 
 @given(st.lists(st.integers(0, 2**64 - 1) | st.just(2**64 - 1), min_size=1), DIGIT_BITS)

@@ -26,12 +26,18 @@ def split(number: mpz, digit_bits: int) -> Vector:
 
 
 def join(values: Vector, digit_bits: int) -> mpz:
-    """The sum of ``values[i]`` · 2^(i·``digit_bits``). The values may be as wide as words."""
-    groups = padded(values, 8).reshape(-1, 8)
-    data = bytearray(len(groups) * digit_bits)
-    words = np.ndarray(len(groups), "<u8", data, strides=(digit_bits,))
-    total = mpz(0)
+    """The sum of ``values[i]`` · 2^(i·``digit_bits``), for digits or for whole words."""
+    if values.dtype == np.uint32:
+        return _pack(values, digit_bits)
+    mask = (1 << digit_bits) - 1
+    return sum(_pack(values >> shift & mask, digit_bits) << shift for shift in range(0, 64, digit_bits))
+
+
+def _pack(digits: Vector, digit_bits: int) -> mpz:
+    groups = padded(digits, 8).reshape(-1, 8)
+    data = np.zeros(len(groups) * digit_bits + 8, np.uint8)
     for i in range(8):
-        words[:] = groups[:, i]
-        total += mpz.from_bytes(data, "little") << i * digit_bits
-    return total
+        byte, bit = divmod(i * digit_bits, 8)
+        words = np.ndarray(len(groups), "<u8", data.data, byte, (digit_bits,))
+        words |= groups[:, i].astype(np.uint64) << bit
+    return mpz.from_bytes(data.tobytes(), "little")
