@@ -22,7 +22,7 @@ def command_stream(encoded):
 
 
 class RandomPrograms:
-    """Makes *steps*: a command, and its data. Legality depends on earlier steps, so all must run, in order."""
+    """Makes *steps*: a command and its data. Legality depends on earlier steps, so all must run in order."""
 
     def __init__(self, config, seed):
         self.config = config

@@ -9,15 +9,16 @@ from typing import Any, Literal, Self, SupportsIndex, TypeAlias
 
 from gmpy2 import mpz
 
-from megamul._configuration import resolve
+from megamul._configuration import layer
 from megamul._driver.device import Device
 from megamul._integers import paper, product
 from megamul._integers.barrett import Modulus
 from megamul._integers.shape import check_size
+from megamul._netlist import open_backend
 from megamul._polynomials import Coefficients, Ring
 from megamul._spelling import unknown
 from megamul_rtl.config import DEFAULT_PRESET, Config
-from megamul_sim import BACKENDS, open_backend
+from megamul_sim import BACKENDS
 from megamul_sim.backend import Backend, Counters
 
 Integer: TypeAlias = int | mpz
@@ -156,10 +157,10 @@ class Coprocessor:
 
 def _choose(config: str | os.PathLike[str] | Config, overrides: dict[str, Any]) -> Config:
     if isinstance(config, Config):
-        return resolve(**dataclasses.asdict(config) | overrides)
+        return layer(DEFAULT_PRESET, None, None, dataclasses.asdict(config) | overrides)
     if isinstance(config, os.PathLike) or str(config).lower().endswith(".toml"):
-        return resolve(None, config, **overrides)
-    return resolve(config, **overrides)
+        return layer(DEFAULT_PRESET, None, config, overrides)
+    return layer(DEFAULT_PRESET, config, None, overrides)
 
 
 def _operand(name: str, value: SupportsIndex) -> mpz:

@@ -2,7 +2,6 @@
 
 import operator
 from collections.abc import Collection
-from itertools import chain
 from typing import SupportsIndex
 
 import gmpy2
@@ -14,6 +13,7 @@ from megamul._driver.device import Device
 from megamul._driver.field import field_with_root
 from megamul._driver.program import Vector
 from megamul._integers.product import multiply
+from megamul._primes import primes_of_size
 from megamul_rtl.constants import MODULUS_BITS
 from megamul_rtl.solinas import P
 from megamul_sim.layout import Layout, bit_reversal
@@ -82,7 +82,7 @@ class Ring:
         full = gmpy2.unpack(product, bits)
         full += [0] * (2 * n - len(full))
         sign = -1 if self._negacyclic else 1
-        return [int((low + sign * high) % q) for low, high in zip(full[:n], full[n:], strict=True)]
+        return [int((full[i] + sign * full[n + i]) % q) for i in range(n)]
 
 
 def _as_list(vector: Vector) -> list[int]:
@@ -100,12 +100,10 @@ def _check_modulus(q: int, order: int) -> None:
         fault = f"for a root of unity of order {order} the modulus must be 1 modulo {order}, and {q} is not"
     else:
         return
-    raise ValueError(f"{fault}; {_nearby_prime(q, order)} would work")
+    raise ValueError(f"{fault}; {_similar_prime(q, order)} would work")
 
 
-def _nearby_prime(q: int, order: int) -> int:
-    """The next usable prime below q, or if there is none, above it."""
-    limit = 1 << MODULUS_BITS
-    start = (min(max(q, 1), limit) - 1) // order * order + 1
-    candidates = chain(range(start, 1, -order), range(start + order, limit, order))
-    return next(candidate for candidate in candidates if gmpy2.is_prime(candidate))
+def _similar_prime(q: int, order: int) -> int:
+    """One with a root of this order, and with as many bits as q, or as near to that as can be."""
+    sizes = range(min(max(q.bit_length(), 2), MODULUS_BITS), MODULUS_BITS + 1)
+    return next(prime for bits in sizes for prime in primes_of_size(bits, order // 2))

@@ -8,15 +8,19 @@ import pytest
 from megamul_rtl import commands as c
 from megamul_rtl.commands import Place
 from megamul_rtl.config import PRESETS
+from megamul_rtl.constants import transform_constants
 from megamul_rtl.registers import Error
 from megamul_rtl.solinas import P
 from megamul_sim.backend import Counters, IllegalCommand, SimulatorError
 from megamul_sim.model import ModelBackend
 from megamul_sim.model.field import add, field_of, multiply, subtract
+from megamul_sim.model.modulus import UndefinedResult
 from plain_transform import evaluate, spectrum_points
 from random_programs import EDGES, command_stream
 
 MINI = PRESETS["mini"]
+ANY = replace(MINI, cache_words=1024, moduli="any")
+TABLES = transform_constants(ANY, 17, root=3, order=16)
 
 
 def run(model, commands, words=(), progress=None):
@@ -103,6 +107,26 @@ def test_an_illegal_command_stops_the_run_and_keeps_earlier_work():
 def test_the_data_must_match_the_commands(words, fault):
     with pytest.raises(SimulatorError, match=fault):
         run(ModelBackend(MINI), [c.Load(words=2)], words)
+
+
+@pytest.mark.parametrize(
+    ("constants", "word", "command", "fault"),
+    [
+        ([17, 1, 57, 0], 1, c.Unload(words=2), "not those of a modulus"),
+        (TABLES[:4], 1, c.Transform(length=2, stages=1, prime=True), "no tables with a root of order 2 "),
+        ([*TABLES[:-2], 5, 5], 1, c.Transform(length=2, stages=1, prime=True), "no tables"),
+        (TABLES, 1, c.Transform(length=16, stages=4, negacyclic=True, prime=True), "root of order 32 "),
+        (TABLES, 17, c.Transform(length=16, stages=4, prime=True), "must be below 17"),
+        (TABLES, 17, c.MultiplyAdd(words=2, multiplier=Place.CACHE, prime=True), "must be below 17"),
+        (TABLES, 17, c.MultiplyAdd(words=2, addend=Place.CACHE, prime=True), "must be below 17"),
+        (TABLES, 1, c.MultiplyAdd(words=2, scalar=17, prime=True), "must be below 17"),
+        (TABLES, 2**62, c.MultiplyAdd(words=2, prime=True), f"must be below {2**62}"),
+    ],
+)
+def test_what_the_chip_would_silently_get_wrong_is_an_error(constants, word, command, fault):
+    program = [c.SetModulus(words=len(constants)), c.Load(words=16), command]
+    with pytest.raises(UndefinedResult, match=fault):
+        run(ModelBackend(ANY), program, [*constants, *[word] * 16])
 
 
 def test_the_trace_and_the_progress_account_for_every_cycle():

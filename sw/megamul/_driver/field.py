@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
-from itertools import count
 
+from megamul._primes import negacyclic_root
 from megamul_rtl.solinas import P, root_of_unity
 
 
@@ -36,6 +36,5 @@ def field_with_root(prime: int, order: int) -> Field:
 
     if prime == P:
         return SOLINAS
-    roots = (pow(base, (prime - 1) // order, prime) for base in count(2))
-    primitive = next(root for root in roots if pow(root, order // 2, prime) == prime - 1)
-    return Field(prime, int(powers(prime, primitive, order)[1::2].min()), order)
+    odd_powers = powers(prime, negacyclic_root(prime, order // 2), order)[1::2]
+    return Field(prime, int(odd_powers.min()), order)

@@ -1,0 +1,110 @@
+"""The public class: its arguments, its refusals and its bookkeeping."""
+
+import doctest
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from gmpy2 import mpz
+
+import megamul
+from megamul import MAX_OPERAND_BITS, Coprocessor, Counters
+from megamul_rtl.config import PRESETS
+
+
+@pytest.fixture
+def unbuilt(monkeypatch):
+    """A chip whose back end must never be opened."""
+    monkeypatch.setattr("megamul._coprocessor.open_backend", lambda *_: pytest.fail("opened the back end"))
+    return Coprocessor()
+
+
+def test_the_public_names():
+    assert megamul.__all__ == ["MAX_OPERAND_BITS", "Config", "Coprocessor", "Counters"]
+
+
+def test_importing_loads_neither_numba_nor_amaranth():
+    code = "import sys, megamul; sys.exit('numba' in sys.modules or 'amaranth' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_the_examples_in_the_manual():
+    page = Path(__file__).parents[2] / "docs" / "python.md"
+    text = page.read_text(encoding="utf-8").replace("```", "")
+    failed, attempted = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(text, {}, "", "", 0))
+    assert attempted and not failed
+
+
+def test_ways_to_name_a_configuration(tmp_path):
+    file = tmp_path / "chip.toml"
+    file.write_text('preset = "mini"\nlanes = 2\n')
+    expected = replace(PRESETS["mini"], lanes=2)
+    chips = [Coprocessor(file), Coprocessor(str(file)), Coprocessor(expected), Coprocessor("mini", lanes=2)]
+    assert [chip.config for chip in chips] == [expected] * 4
+    assert Coprocessor(expected, lanes=1).config == PRESETS["mini"]
+    assert (Coprocessor().config, Coprocessor().backend) == (PRESETS["fast"], "rtl")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"config": "fsat"}, "unknown preset 'fsat'; did you mean 'fast'"),
+        ({"backend": "modle"}, "unknown back end 'modle'; did you mean 'model'"),
+        ({"lane": 4}, "unknown field 'lane'; did you mean 'lanes'"),
+        ({"preset": "mini"}, "unknown field 'preset'"),
+        ({"lanes": 3}, "lanes must be a power of two"),
+        ({"backend": "model", "waveform": "chip.vcd"}, "a waveform needs the rtl back end"),
+    ],
+)
+def test_bad_options_are_refused(arguments, message):
+    with pytest.raises(ValueError, match=message):
+        Coprocessor(**arguments)
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "message"),
+    [
+        (lambda chip: chip.multiply(1.5, 2), TypeError, "the first operand must be an integer, not float"),
+        (lambda chip: chip.mulmod(1, "2", 3), TypeError, "the second operand must be an integer, not str"),
+        (lambda chip: chip.multiply(0, -1 << MAX_OPERAND_BITS), ValueError, "has 33,030,145 bits, and the"),
+        (lambda chip: chip.mulmod(2, 3, 1 << MAX_OPERAND_BITS), ValueError, "the modulus has 33,030,145"),
+        (lambda chip: chip.multiply(2, 3, schedule="papre"), ValueError, "did you mean 'paper'"),
+        (lambda chip: chip.multiply(1 << 3_000_000, 9**99, schedule="paper"), ValueError, "needs a cache"),
+        (lambda chip: chip.mulmod(2, 3, 0), ValueError, "the modulus must not be zero"),
+        (lambda chip: chip.powmod(2, 3, 0), ValueError, "the modulus must not be zero"),
+        (lambda chip: chip.powmod(2, -1, 5), ValueError, "the exponent must not be negative"),
+    ],
+)
+def test_bad_operands_are_refused_before_anything_is_built(unbuilt, call, error, message):
+    with pytest.raises(error, match=message):
+        call(unbuilt)
+
+
+def test_a_product_with_zero_needs_no_chip(unbuilt):
+    assert unbuilt.multiply(0, -(7**100)) == unbuilt.multiply(5, 0, schedule="paper") == 0
+    assert unbuilt.counters == Counters()
+
+
+def test_a_result_is_an_mpz_only_if_an_operand_is():
+    with Coprocessor("mini", backend="model") as chip:
+        ints = [chip.multiply(np.int64(-3), True), chip.mulmod(2, 3, 5), chip.powmod(2, 3, 5)]
+        mpzs = [chip.multiply(-3, mpz(1)), chip.mulmod(2, 3, mpz(5)), chip.powmod(mpz(2), 3, 5)]
+    assert ints == mpzs == [-3, 1, 3]
+    assert {type(result) for result in ints} == {int}
+    assert {type(result) for result in mpzs} == {mpz}
+
+
+def test_counters_add_up_and_outlast_the_chip(backend, preset):
+    reported = []
+    with Coprocessor(preset, backend=backend, progress=reported.append) as chip:
+        chip.multiply(3**50, 5**40)
+        once = chip.counters
+        chip.multiply(3**50, 5**40)
+    assert chip.counters == once + once
+    assert chip.cycles == sum(reported) > 0
+    assert chip.host_seconds > 0 and chip.simulation_seconds > 0
+    with pytest.raises(RuntimeError, match="the coprocessor is closed"):
+        chip.multiply(2, 3)
