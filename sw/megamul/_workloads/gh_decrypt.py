@@ -1,0 +1,27 @@
+"""The first decryption with a Gentry–Halevi key, so its constant is counted too."""
+
+from megamul import Coprocessor
+from megamul._randomness import Randomness
+from megamul._workloads import Outcome, measure
+from megamul._workloads import _gentry_halevi as shared
+from megamul.gh import Decryptor, SecretKey
+from megamul.gh._keys import Domain
+
+PRESET = "paper"
+
+
+def run(chip: Coprocessor) -> Outcome:
+    lattice = shared.lattice()
+    key = SecretKey(Domain.of(shared.PARAMETERS, lattice.modulus, lattice.root), lattice.secret)
+    c = shared.encrypt_with_gmp(1, Randomness(shared.SEED, "gh-decrypt"))
+    with measure(chip) as cost:
+        bit, level = Decryptor(chip, key)._open(c)
+    # One bit could be right by chance. The noise, some 380 bits further down the quotient, could not.
+    share = abs(int(shared.centred_product(c))) / int(lattice.modulus)
+    return Outcome(
+        work=f"one decryption at {shared.size()}",
+        correct=bit == 1 and abs(2**level / share - 1) < 1e-9,
+        cost=cost,
+        software={shared.GMP: lambda: shared.centred_product(c) % 2},
+        published=shared.published(chip.config.lanes, 1, paper_seconds=23.2e-3, xeon_seconds=20e-3),
+    )

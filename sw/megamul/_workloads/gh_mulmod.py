@@ -1,0 +1,23 @@
+"""One product modulo a Gentry–Halevi modulus, which is one AND. The Barrett constants are counted too."""
+
+from megamul import Coprocessor
+from megamul._randomness import Randomness
+from megamul._workloads import Outcome, measure
+from megamul._workloads import _gentry_halevi as shared
+
+PRESET = "paper"
+
+
+def run(chip: Coprocessor) -> Outcome:
+    d = shared.lattice().modulus
+    randomness = Randomness(shared.SEED, "gh-mulmod")
+    a, b = randomness.below(d), randomness.below(d)
+    with measure(chip) as cost:
+        product = chip.mulmod(a, b, d)
+    return Outcome(
+        work=f"one modular product at {shared.size()}",
+        correct=product == a * b % d,
+        cost=cost,
+        software={shared.GMP: lambda: a * b % d},
+        published=shared.published(chip.config.lanes, 1, paper_seconds=23.2e-3, xeon_seconds=20e-3),
+    )

@@ -1,0 +1,75 @@
+"""Who does the scheme's products: the coprocessor, or GMP for key generation and as the software peer.
+
+Sums are left to ``+`` and may exceed the modulus by a few bits.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Protocol, TypeAlias, TypeVar
+
+from gmpy2 import mpz
+
+from megamul._integers.barrett import Modulus
+from megamul._integers.product import Multiplier
+from megamul._integers.shape import wrapped_shape
+
+Element = TypeVar("Element")
+Factor: TypeAlias = Any
+"""An element, or what its ring's ``transform`` made of it."""
+
+Expansions: TypeAlias = Callable[[mpz], list[mpz]]
+
+_GUARD_BITS = 64
+
+
+class Ring(Protocol[Element]):
+    def transform(self, number: Element) -> Factor:
+        """Prepare an element for several products."""
+
+    def sum_of_products(self, terms: Iterable[tuple[Factor, Factor]]) -> Element: ...
+
+
+class IntegerRing(Ring[mpz], Protocol):
+    """The integers modulo d = ``value``."""
+
+    value: mpz
+
+    def expansions(self, numerators: Sequence[mpz], places: int) -> Expansions:
+        """A function that takes c in [0, d) and gives c·x/d modulo 2 for each numerator x in [0, d).
+
+        Each is an integer with ``places`` bits after the point, and may be off by one in the last.
+        """
+
+
+class ChipRing(Modulus):
+    def expansions(self, numerators: Sequence[mpz], places: int) -> Expansions:
+        """One wrapped product each, and no reduction.
+
+        With the constant x/d to K − 1 places, the wanted bits end at bit K − 1 of the product. Modulo 2^K − 1
+        the bits above come round to the bottom, where they are no larger than c, like the constant's error.
+        """
+        multiplier = Multiplier(
+            self._device, wrapped_shape(self.value.bit_length() + _GUARD_BITS + places + 1)
+        )
+        point = multiplier.shape.bits - 1
+        constants = [multiplier.transform((x << point) // self.value) for x in numerators]
+
+        def expand(c: mpz) -> list[mpz]:
+            factor = multiplier.transform(c) if len(constants) > 1 else c
+            products = (multiplier.sum_of_products([(factor, constant)]) for constant in constants)
+            return [(product >> point - places) & (2 << places) - 1 for product in products]
+
+        return expand
+
+
+class GmpRing:
+    def __init__(self, value: mpz) -> None:
+        self.value = value
+
+    def transform(self, number: mpz) -> mpz:
+        return number
+
+    def sum_of_products(self, terms: Iterable[tuple[mpz, mpz]]) -> mpz:
+        return sum(a * b for a, b in terms) % self.value
+
+    def expansions(self, numerators: Sequence[mpz], places: int) -> Expansions:
+        return lambda c: [(c * x % (2 * self.value) << places) // self.value for x in numerators]
