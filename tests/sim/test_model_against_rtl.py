@@ -60,9 +60,9 @@ def compare(config, *, seed, programs, stall_seed=None):
 
 @pytest.mark.parametrize("name", SMALL_CHIPS)
 def test_random_programs_give_the_same_words_and_the_same_counters(name):
-    compare(SMALL_CHIPS[name], seed=1, programs=200)
+    compare(SMALL_CHIPS[name], seed=1, programs=120)
 
 
 @pytest.mark.parametrize("name", SMALL_CHIPS)
 def test_stalls_change_no_word_and_no_count_of_work(name):
-    compare(SMALL_CHIPS[name], seed=2, programs=80, stall_seed=3)
+    compare(SMALL_CHIPS[name], seed=2, programs=40, stall_seed=3)

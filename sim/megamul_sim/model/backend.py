@@ -1,6 +1,5 @@
 """Decodes a program, runs it on the machine, and counts its cycles."""
 
-from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -44,21 +43,13 @@ class ModelBackend(Backend):
         if len(commands) % COMMAND_BEATS or len(data) % self.config.beat_slots:
             raise SimulatorError("the streams must hold whole commands and whole beats")
         port, timeline = Port(data, self.config.beat_slots), Timeline(self.config)
-        program = commands.reshape(-1, COMMAND_BEATS)
-        for index, beats in enumerate(program):
-            bits = int.from_bytes(beats.tobytes(), "little")
-            command = _decode(bits, self.config, self._machine.twelve_point_done, self._machine.modulus_set)
-            if isinstance(command, Error):
-                dropped = port.slots_left // self.config.beat_slots
-                self._count(Counters(cycles=timeline.finish(halted=True), beats_in=dropped), progress)
-                raise IllegalCommand(command, index)
-            self._machine.execute(command, port)
-            share = timeline.add(command)
-            if index == len(program) - 1:
-                share = replace(share, cycles=share.cycles + timeline.finish())
-            if self._tracing:
-                self.trace.append(Traced(command, self.counters.cycles, share))
-            self._count(share, progress)
+        try:
+            self._execute(commands.reshape(-1, COMMAND_BEATS), port, timeline, progress or (lambda _: None))
+        except IllegalCommand:
+            self.counters += Counters(beats_in=port.slots_left // self.config.beat_slots)  # taken and dropped
+            raise
+        finally:
+            self.counters += timeline.counters
         if port.slots_left:
             raise SimulatorError("the chip left data untaken: its commands take less than was sent")
         return port.packets
@@ -66,7 +57,22 @@ class ModelBackend(Backend):
     def close(self) -> None:
         """The model holds nothing but memory."""
 
-    def _count(self, share: Counters, progress: Progress | None) -> None:
-        self.counters += share
-        if progress:
-            progress(share.cycles)
+    def _execute(self, program: Slots, port: Port, timeline: Timeline, progress: Progress) -> None:
+        machine = self._machine
+        for index, beats in enumerate(program):
+            before = timeline.counters
+            bits = int.from_bytes(beats.tobytes(), "little")
+            command = _decode(bits, self.config, machine.twelve_point_done, machine.modulus_set)
+            if isinstance(command, Error):
+                timeline.finish(halted=True)
+                progress(timeline.cycles - before.cycles)
+                raise IllegalCommand(command, index)
+            machine.execute(command, port)
+            timeline.add(command)
+            if index == len(program) - 1:
+                timeline.finish()
+            progress(timeline.cycles - before.cycles)
+            if self._tracing:
+                self.trace.append(
+                    Traced(command, self.counters.cycles + before.cycles, timeline.counters - before)
+                )

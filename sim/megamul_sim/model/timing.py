@@ -5,7 +5,7 @@ free. Each of those is an earlier event plus a latency, so one sweep over the op
 counts exactly, for a host that never stalls a stream. Cycle 0 is that of a run's first beat.
 """
 
-from collections import deque
+from collections import Counter, deque
 from functools import lru_cache
 
 import numpy as np
@@ -17,7 +17,7 @@ from megamul_rtl.latency import Latency
 from megamul_rtl.legality import HOLD_DEPTH
 from megamul_sim.backend import Counters
 from megamul_sim.model.field import kernel
-from megamul_sim.model.sweeps import Sweep, sweeps_of, work_of
+from megamul_sim.model.sweeps import Sweep, Work, sweeps_of, work_of
 
 Cycles = NDArray[np.int64]
 
@@ -59,16 +59,16 @@ class Timeline:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._delays = delays = _delays(config)
-        self._now = 0  # the cycles that have been accounted for
+        self.cycles = 0
+        self._work: Counter[Work] = Counter()
         self._decoder_free = self._outlet_free = self._idle = 0
         self._issued = deque([-delays.fence] * (delays.queue_depth + 1), maxlen=delays.queue_depth + 1)
         self._arrivals = np.arange(delays.intake_beats, dtype=np.int64)
-        self._taken = self._beats_out = self._waited = 0
+        self._commands = self._taken = self._beats_out = 0
 
-    def add(self, command: Command) -> Counters:
-        """What the counters gain up to the command's last issue."""
+    def add(self, command: Command) -> None:
+        """Run up to the command's last issue."""
         delays, beat_slots = self._delays, self._config.beat_slots
-        taken, beats_out, waited = self._taken, self._beats_out, self._waited
         first_made = self._decoder_free + _JUDGED + _PLANNED
         operations = 0
         for sweep in _sweeps(command, self._config):
@@ -85,20 +85,25 @@ class Timeline:
             self._idle = max(self._idle, self._issued[-1] + delays.last_write + 2)
             self._decoder_free = self._issued[-1] + delays.last_write + 2
 
-        work, start, self._now = work_of(command), self._now, self._issued[-1] + 1
-        return Counters(
-            commands=1,
-            cycles=self._now - start,
-            transform_cycles=operations * (work == "transform"),
-            pointwise_cycles=operations * (work == "pointwise"),
-            port_cycles=operations * (work == "port") + self._waited - waited,
-            beats_in=(self._taken - taken) // beat_slots,
-            beats_out=self._beats_out - beats_out,
-        )
+        self._commands += 1
+        self._work[work_of(command)] += operations
+        self.cycles = self._issued[-1] + 1
 
-    def finish(self, *, halted: bool = False) -> int:
-        """The cycles that remain until the chip is idle. It is ``halted`` if an illegal command came next."""
-        return max(self._idle, self._decoder_free + _JUDGED if halted else 0) - self._now
+    def finish(self, *, halted: bool = False) -> None:
+        """Run until the chip is idle. It is ``halted`` if an illegal command came next."""
+        self.cycles = max(self._idle, self._decoder_free + _JUDGED if halted else 0)
+
+    @property
+    def counters(self) -> Counters:
+        return Counters(
+            commands=self._commands,
+            cycles=self.cycles,
+            transform_cycles=self._work["transform"],
+            pointwise_cycles=self._work["pointwise"],
+            port_cycles=self._work["port"],
+            beats_in=self._taken // self._config.beat_slots,
+            beats_out=self._beats_out,
+        )
 
     def _issue(self, sweep: Sweep, due: int) -> None:
         delays, config = self._delays, self._config
@@ -126,7 +131,7 @@ class Timeline:
         )
         self._issued.extend(issues[-len(self._issued) :].tolist())
         last = self._issued[-1]
-        self._waited += last + 1 - due - sweep.operations
+        self._work["port"] += last + 1 - due - sweep.operations  # the cycles spent waiting
         if gives:
             # The carry unit must empty between packets, whether it was used or not.
             self._outlet_free = last + chunks + delays.carry
