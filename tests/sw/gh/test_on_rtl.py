@@ -8,7 +8,7 @@ def test_a_whole_recrypt(chip, keys):
     def run(chip):
         evaluator, decryptor = gh.Evaluator(chip, keys[0], seed=0), gh.Decryptor(chip, keys[1])
         noisy = fresh = evaluator.encrypt(1)
-        for _ in range(5):
+        while noisy.noise_level < -10:  # until one more AND might need a Recrypt
             noisy &= fresh
         clean = noisy.recrypt()
         assert decryptor.decrypt(clean) == 1
