@@ -1,7 +1,7 @@
 """Add and compare two encrypted integers with the Gentry–Halevi scheme.
 
 The circuits are plain Python on lists of bits, the least significant first. The bits recrypt themselves when
-their noise calls for it. For the paper's size, choose "small" and "fast": a Recrypt then takes a minute.
+their noise calls for it. For the paper's size, choose "small" and "fast": each Recrypt then takes 30 s.
 """
 
 from megamul import Coprocessor, gh
