@@ -29,8 +29,11 @@ def join(values: Vector, digit_bits: int) -> mpz:
     """The sum of ``values[i]`` · 2^(i·``digit_bits``), for digits or for whole words."""
     if values.dtype == np.uint32:
         return _pack(values, digit_bits)
-    mask = (1 << digit_bits) - 1
-    return sum(_pack(values >> shift & mask, digit_bits) << shift for shift in range(0, 64, digit_bits))
+    total = mpz(0)
+    for shift in range(0, 64, digit_bits):
+        digits = values >> np.uint64(shift) & np.uint64((1 << digit_bits) - 1)
+        total += _pack(digits, digit_bits) << shift
+    return total
 
 
 def _pack(digits: Vector, digit_bits: int) -> mpz:
