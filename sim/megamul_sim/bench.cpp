@@ -134,11 +134,12 @@ class Bench {
 
     Bench(VerilatedContext& context, std::optional<uint64_t> seed, const char* waveform)
         : context(context),
-          chip(&context, ""),
+          chip(&context),
           commands(chip.s_axis_cmd_tvalid, chip.s_axis_cmd_tready, &chip.s_axis_cmd_tdata, 1, {seed, 0}),
           data(chip.s_axis_data_tvalid, chip.s_axis_data_tready, &chip.s_axis_data_tdata, BEAT_SLOTS, {seed, 1}),
           output(chip, {seed, 2}) {
 #if VM_TRACE
+        chip.eval();  // This creates the tiles' models, which must exist to be traced.
         chip.trace(&trace, 99);
         trace.open(waveform);
         if (!trace.isOpen()) throw Fault{"the waveform file cannot be written"};

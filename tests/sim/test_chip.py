@@ -82,3 +82,11 @@ def test_one_cycle_of_reset_clears_any_state_at_power_up(name):
             check(chip, program)
             costs.add(chip.counters)
     assert len(costs) == 1
+
+
+def test_a_waveform_reaches_into_every_tile(tmp_path):
+    """Verilator compiles the tile as a model of its own, which has to join the trace."""
+    config = SMALL_CHIPS["4 lanes"]
+    with open_backend("rtl", config, waveform=tmp_path / "tour.vcd") as chip:
+        check(chip, tour(config, random.Random(4)))
+    assert (tmp_path / "tour.vcd").read_text().count("$scope module sub_cache_0 ") == config.lanes
