@@ -84,10 +84,14 @@ def _compile(scratch: Path, program: Path, port_bits: int, *, trace: bool) -> No
         library.append("verilated_vcd_c")
     if "VM_TIMING = 1" in (top / "Vmegamul_classes.mk").read_text():
         library.append("verilated_timing")
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_JOBS)) as pool:
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_JOBS))
+    try:
         jobs = [pool.submit(compile_unit, *unit) for unit in units]
         jobs += [pool.submit(_library_object, name) for name in library]
-    _cxx(*(job.result() for job in jobs), "-pthread", "-o", program)
+        objects = [job.result() for job in jobs]
+    finally:
+        pool.shutdown(cancel_futures=True)  # After an error or Ctrl-C, start no more compilers.
+    _cxx(*objects, "-pthread", "-o", program)
 
 
 def _library_object(name: str) -> Path:
