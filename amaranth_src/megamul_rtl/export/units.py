@@ -16,6 +16,7 @@ def _unit(name: str) -> Any:
 
 UNITS: dict[str, Callable[[Config], Any]] = {
     "chip": lambda config: _unit("coprocessor:Coprocessor")(config),
+    "tile": lambda config: _unit("tile.tile:Tile")(config),
     "lane": lambda config: _unit("arithmetic.lane:Lane")(),
     "multiplier": lambda config: _unit("arithmetic.multiplier:Multiplier")(),
     "barrett": lambda config: _unit("arithmetic.barrett:Barrett")(),
