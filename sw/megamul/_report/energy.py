@@ -1,0 +1,65 @@
+"""Energy at the typical corner, in joules, scaled from one lane's gate-level activity."""
+
+from dataclasses import dataclass
+
+from megamul._report.activity import Activity
+from megamul._report.area import Area
+from megamul._report.assumptions import Assumptions
+from megamul._report.calibration import LaneEnergy
+from megamul._report.figure import Figure, measured, scaled, total
+from megamul_rtl.config import Config
+
+_PICO = 1e-12
+
+
+@dataclass(frozen=True)
+class Energy:
+    parts: dict[str, Figure]
+    core: Figure
+    packaged: Figure
+    """With the pins, and with the clock running while the chip waits for them."""
+
+
+def add_up_energy(
+    config: Config,
+    activity: Activity,
+    area: Area,
+    *,
+    seconds: Figure,
+    packaged_seconds: Figure,
+    lane: LaneEnergy,
+    assumptions: Assumptions,
+) -> Energy:
+    """No clock is gated, so a flip-flop costs in every cycle. Other cells cost by area, while they work."""
+    counters, cells = activity.counters, area.cells
+    layout = measured(1) if lane.routed else assumptions["layout_energy_factor"]
+    per_flip_flop = scaled(lane.idle_cycle_pj * _PICO / lane.cells.flip_flops) * layout
+    # Glitches widen the range, but most of this figure is still what the lane's gates did.
+    per_um2 = scaled(lane.butterfly_pj * _PICO / lane.cells.area_um2) * layout
+    per_um2 = (per_um2 * assumptions["glitch_factor"]).marked(per_um2.basis)
+
+    operations = max(activity.compute_cycles, counters.beats_in + counters.beats_out)
+    tiles = sum(cells[block].area_um2 for block in ("lanes", "routing", "cache")) * activity.compute_cycles
+    hub = cells["control"].area_um2 * operations + cells["port"].area_um2 * (
+        counters.beats_in + counters.beats_out
+    )
+    macros_mm2_per_word = area.macro_mm2.value / area.macros * area.plan.wide
+    cache_bits = area.macros * area.plan.macro.words * area.plan.macro.width
+    leakage = total(
+        [
+            scaled(lane.leakage_mw / 1e3 * sum(c.area_um2 for c in cells.values()) / lane.cells.area_um2),
+            assumptions["sram_leakage_pw_per_bit"] * _PICO * cache_bits,
+        ]
+    )
+    parts = {
+        "lanes and routing": per_um2 * tiles,
+        "control and port": per_um2 * assumptions["hub_activity"] * hub,
+        "clock": per_flip_flop * sum(c.flip_flops for c in cells.values()) * counters.cycles,
+        "SRAM": assumptions["sram_access_pj_per_mm2"] * _PICO * macros_mm2_per_word * activity.cache_accesses,
+        "leakage": leakage * seconds,
+    }
+    longer = packaged_seconds.value / seconds.value - 1
+    bits = (counters.beats_in + counters.beats_out) * config.port_bits
+    waiting = total([parts["clock"], parts["leakage"]]) * max(0.0, longer)
+    core = total(parts.values())
+    return Energy(parts, core, total([core, waiting, assumptions["pin_pj_per_bit"] * _PICO * bits]))

@@ -1,0 +1,102 @@
+"""One workload on one chip, priced."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+
+from megamul._configuration import describe
+from megamul._report.activity import Activity
+from megamul._report.area import Area, lay_out
+from megamul._report.assumptions import Assumptions
+from megamul._report.calibration import Cells, by_block
+from megamul._report.energy import Energy, add_up_energy
+from megamul._report.evidence import Clock, Evidence
+from megamul._report.figure import Basis, Figure, measured
+from megamul._report.money import Money, add_up_money, fits_reticle
+from megamul_rtl.config import Config
+
+
+@dataclass(frozen=True)
+class Estimate:
+    config: Config
+    activity: Activity
+    area: Area
+    clock: Clock
+    packaged_seconds: Figure
+    """At the typical clock, with the port behind the package's pins."""
+    energy: Energy
+    money: Money | None
+    fits_reticle: bool
+
+    @property
+    def cycles(self) -> int:
+        return self.activity.counters.cycles
+
+    @property
+    def seconds(self) -> Figure:
+        """The core alone, at the typical clock."""
+        return duration(self.cycles, self.clock.typical)
+
+    def headline(self) -> dict[str, Figure | None]:
+        """The figures that scripts read, by their keys."""
+        return {
+            "die_mm2": self.area.die_mm2,
+            "core_mm2": self.area.core_mm2,
+            "clock_mhz": self.clock.typical,
+            "slow_clock_mhz": self.clock.slow,
+            "cycles": measured(self.cycles),
+            "time_ms": self.seconds * 1e3,
+            "pin_limited_time_ms": self.packaged_seconds * 1e3,
+            "energy_mj": self.energy.core * 1e3,
+            "unit_cost_usd": self.money.chip if self.money else None,
+            "million_operations_usd": self.money.per_million if self.money else None,
+        }
+
+    def record(self) -> dict[str, object]:
+        """The chip and its headline, as JSON has them."""
+        figures = {key: figure for key, figure in self.headline().items() if figure}
+        return {
+            "chip": describe(self.config),
+            "config": asdict(self.config),
+            **{key: figure and figure.value for key, figure in self.headline().items()},
+            "fits_reticle": self.fits_reticle,
+            "basis": {key: str(figure.basis) for key, figure in figures.items()},
+            "ranges": {key: [figure.low, figure.high] for key, figure in figures.items()},
+        }
+
+
+def duration(cycles: float, mhz: Figure) -> Figure:
+    return measured(cycles / 1e6) / mhz
+
+
+def price(
+    config: Config,
+    activity: Activity,
+    evidence: Evidence,
+    assumptions: Assumptions,
+    synthesised: Mapping[str, Cells] | None = None,
+) -> Estimate:
+    """``synthesised`` holds the cells of each part, if Yosys has counted them for this very chip."""
+    cells = by_block(synthesised or evidence.calibration.estimate(config))
+    area = lay_out(config, cells, Basis.MEASURED if synthesised else Basis.SCALED, evidence, assumptions)
+    clock = evidence.clock(config, assumptions)
+
+    mhz, mbps = clock.typical, assumptions["pin_mbps"] * (area.data_pins // 2)
+    packaged = Figure(
+        activity.seconds(mhz.value * 1e6, mbps.value * 1e6),
+        activity.seconds(mhz.high * 1e6, mbps.high * 1e6),
+        activity.seconds(mhz.low * 1e6, mbps.low * 1e6),
+        Basis.ASSUMED,
+    )
+    energy = add_up_energy(
+        config,
+        activity,
+        area,
+        seconds=duration(activity.counters.cycles, mhz),
+        packaged_seconds=packaged,
+        lane=evidence.calibration.lane,
+        assumptions=assumptions,
+    )
+    money = add_up_money(area.die, packaged, energy.packaged, assumptions)
+    return Estimate(
+        config, activity, area, clock, packaged, energy, money, fits_reticle(area.die, assumptions)
+    )

@@ -1,0 +1,154 @@
+"""Runs a named workload, or a user's program, on the model with its trace on."""
+
+import os
+import sys
+import threading
+import time
+import traceback
+import types
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from megamul import Coprocessor, _workloads
+from megamul._configuration import describe, resolve
+from megamul._report.activity import Activity, summarise
+from megamul._spelling import unknown
+from megamul._workloads import Outcome
+from megamul_rtl.config import DEFAULT_PRESET, Config
+from megamul_sim.model.backend import ModelBackend, Traced
+
+_MAX_PROGRAM_BYTES = 1 << 24
+_ONE_PROGRAM = threading.Lock()  # a program owns the interpreter's arguments, path and output while it runs
+
+Choose = Callable[[Config], Config]
+"""From the chip that a workload asks for to the one that it gets."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """A user's program checks itself, and so has no ``outcome``."""
+
+    config: Config
+    activity: Activity
+    host_seconds: float
+    outcome: Outcome | None = None
+    cpu_seconds: float = 0.0
+    """What a named workload took to simulate, with its set-up."""
+
+
+@dataclass(frozen=True)
+class Named:
+    name: str
+
+    @property
+    def preset(self) -> str:
+        return _workloads.find(self.name).preset
+
+    def run(self, choose: Choose) -> Run:
+        workload = _workloads.find(self.name)
+        backend = ModelBackend(choose(resolve(workload.preset)), trace=True)
+        with _ONE_PROGRAM, Coprocessor._on(backend) as chip:
+            chip.multiply(3**300, 5**200)  # what is loaded on first use is no part of the host's time
+            start = time.process_time()
+            outcome = workload.run(chip)
+            cpu_seconds = time.process_time() - start
+        if not outcome.correct:
+            raise RuntimeError(f"wrong result: {self.name} on {describe(chip.config)}")
+        cost = outcome.cost
+        trace = backend.trace[cost.first_command :][: cost.counters.commands]
+        return Run(chip.config, summarise(trace, chip.config), cost.host_seconds, outcome, cpu_seconds)
+
+
+@dataclass(frozen=True)
+class Program:
+    """A Python script that opens a ``Coprocessor``. It carries its text, for workers that lack the file."""
+
+    name: str
+    source: bytes = field(repr=False)
+    folder: str
+    preset: str = DEFAULT_PRESET
+    """What a sweep starts from, since the program's own chip is not known until it runs."""
+
+    def run(self, choose: Choose) -> Run:
+        """Each chip that it opens is the model, and all their work is added up."""
+        with _ONE_PROGRAM, _traced_chips(choose) as opened:
+            self._execute()
+        used = [(chip, trace) for chip, trace in opened if trace]
+        if not used:
+            raise ValueError(f"{self.name}: the program gave no work to a megamul.Coprocessor")
+        first, *others = dict.fromkeys(chip.config for chip, _ in used)
+        if others:
+            raise ValueError(
+                f"{self.name}: the program uses both {describe(first)} and {describe(others[0])}; "
+                "choose one chip with --preset or --config"
+            )
+        activity = summarise([entry for _, trace in used for entry in trace], first)
+        return Run(first, activity, sum(chip.host_seconds for chip, _ in used))
+
+    def _execute(self) -> None:
+        """As ``python NAME`` would, but what it prints goes to stderr."""
+        main = types.ModuleType("__main__")
+        main.__file__ = str(Path(self.folder, Path(self.name).name))
+        saved = sys.argv, sys.path, sys.modules["__main__"]
+        sys.argv, sys.path, sys.modules["__main__"] = [self.name], [self.folder, *sys.path], main
+        here = Path.cwd()
+        try:
+            with redirect_stdout(sys.stderr):
+                exec(compile(self.source, main.__file__, "exec", dont_inherit=True), vars(main))
+        except SystemExit as stop:
+            if stop.code:
+                raise RuntimeError(f"{self._place(stop, main.__file__)}: exited with {stop.code}") from stop
+        except Exception as error:
+            cause = error.msg if isinstance(error, SyntaxError) else str(error)
+            message = f"{self._place(error, main.__file__)}: {type(error).__name__}: {cause}"
+            raise RuntimeError(message.removesuffix(": ")) from error
+        finally:
+            sys.argv, sys.path, sys.modules["__main__"] = saved
+            os.chdir(here)
+
+    def _place(self, error: BaseException, file: str) -> str:
+        lines = [
+            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file
+        ]
+        if isinstance(error, SyntaxError) and error.filename == file:
+            lines.append(error.lineno)
+        return f"{self.name}, line {lines[-1]}" if lines and lines[-1] else self.name
+
+
+Workload = Named | Program
+
+
+def find_workload(name: str) -> Workload:
+    if name in _workloads.names():
+        return Named(name)
+    path = Path(name)
+    if path.suffix.lower() != ".py":
+        raise ValueError(f"{unknown('workload', name, _workloads.names())} (a program's name ends in .py)")
+    with path.open("rb") as file:
+        source = file.read(_MAX_PROGRAM_BYTES + 1)
+    if len(source) > _MAX_PROGRAM_BYTES:
+        raise ValueError(f"{name}: a program holds at most 16 MiB")
+    return Program(name, source, str(path.absolute().parent))
+
+
+@contextmanager
+def _traced_chips(choose: Choose) -> Iterator[list[tuple[Coprocessor, Sequence[Traced]]]]:
+    """Changes the class itself, which reaches modules that have imported it already."""
+    opened: list[tuple[Coprocessor, Sequence[Traced]]] = []
+    plain: Callable[..., None] = Coprocessor.__init__
+
+    def traced(chip: Coprocessor, *arguments: Any, **options: Any) -> None:
+        plain(chip, *arguments, **options)  # refuses what it would refuse outside a report
+        plain(chip, choose(chip.config), backend="model", progress=options.get("progress"))
+        backend = ModelBackend(chip.config, trace=True)
+        chip._device.attach(backend)
+        opened.append((chip, backend.trace))
+
+    Coprocessor.__init__ = traced  # type: ignore[method-assign, assignment]
+    try:
+        yield opened
+    finally:
+        Coprocessor.__init__ = plain  # type: ignore[method-assign]

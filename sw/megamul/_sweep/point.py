@@ -1,0 +1,67 @@
+"""What a worker measures for one point. Prices are added later, so new assumptions need no new run."""
+
+import dataclasses
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from megamul._atomic import output_file
+from megamul._report.activity import Activity
+from megamul._report.calibration import Cells
+from megamul._report.evidence import code_digest
+from megamul._report.workload import Program, Workload
+from megamul_flow import harden
+from megamul_flow.block import build_block, check_size
+from megamul_flow.result import Result
+from megamul_pdk import cache
+from megamul_rtl.config import Config
+
+Fidelity = Literal["estimate", "synth", "harden"]
+
+
+class Measurement(BaseModel, frozen=True):
+    activity: Activity
+    synthesised: dict[str, Cells] | None = None
+    layout: Result | None = None
+
+
+@dataclasses.dataclass(frozen=True)
+class Point:
+    workload: Workload
+    config: Config
+    fidelity: Fidelity
+
+    def measure(self) -> Measurement:
+        if self.fidelity == "harden":
+            check_size("chip", self.config)
+        activity = self.workload.run(lambda own: self.config).activity
+        if self.fidelity == "estimate":
+            return Measurement(activity=activity)
+        from megamul._report.calibrate import synthesise_chip
+
+        cells = synthesise_chip(self.config).cells
+        if self.fidelity == "synth":
+            return Measurement(activity=activity, synthesised=cells)
+        layout = harden.harden(build_block("chip", self.config), threads=1)  # a worker has one core
+        layout.require_signed_off()
+        return Measurement(activity=activity, synthesised=cells, layout=layout.result)
+
+    def recall(self) -> Measurement | None:
+        """What ``keep`` stored for the same code, workload, chip and fidelity."""
+        try:
+            return Measurement.model_validate_json(self._file.read_bytes())
+        except (FileNotFoundError, ValidationError):
+            return None
+
+    def keep(self, measurement: Measurement) -> None:
+        self._file.parent.mkdir(parents=True, exist_ok=True)
+        with output_file(self._file) as draft:
+            draft.write_text(measurement.model_dump_json(), encoding="utf-8")
+
+    @property
+    def _file(self) -> Path:
+        work = self.workload
+        identity = (work.source, work.folder) if isinstance(work, Program) else work.name
+        key = cache.digest(code_digest(), identity, dataclasses.asdict(self.config), self.fidelity)
+        return cache.root() / "points" / f"{key}.json"

@@ -1,0 +1,64 @@
+"""Measures the points that have not been measured before, and prices them all."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from megamul._report.assumptions import Assumptions
+from megamul._report.estimate import Estimate, price
+from megamul._report.evidence import Evidence
+from megamul._report.report import summary_of
+from megamul._report.workload import Workload
+from megamul._sweep.grid import Grid
+from megamul._sweep.point import Fidelity, Measurement, Point
+
+
+@dataclass(frozen=True)
+class Sweep:
+    workload: Workload
+    fidelity: Fidelity
+    estimates: list[Estimate]
+    failures: dict[str, str]
+    """The cause for each point that has no estimate."""
+    reused: int
+
+
+def run_sweep(
+    workload: Workload,
+    grid: Grid,
+    evidence: Evidence,
+    assumptions: Assumptions,
+    *,
+    fidelity: Fidelity,
+    fresh: bool,
+    scheduler: str | None,
+    workers: int | None,
+    advance: Callable[[int], None],
+    note: Callable[[str], None],
+) -> Sweep:
+    """Each point is stored as it ends, so an interruption loses only those that were running."""
+    points = [Point(workload, config, fidelity) for config in grid.configs]
+    outcomes: dict[Point, Measurement | str] = {}
+    if not fresh:
+        outcomes = {point: found for point in points if (found := point.recall())}
+    reused = len(outcomes)
+    advance(reused)
+    if missing := [point for point in points if point not in outcomes]:
+        from megamul._sweep.cluster import run_points  # Dask takes a second to import
+
+        for point, outcome in run_points(missing, scheduler=scheduler, workers=workers, note=note):
+            outcomes[point] = outcome
+            if isinstance(outcome, Measurement):
+                point.keep(outcome)
+            advance(1)
+
+    estimates, failures = [], {}
+    for point in points:
+        outcome = outcomes[point]
+        if isinstance(outcome, str):
+            failures[summary_of(point.config)] = outcome
+        else:
+            known = evidence.with_layout(outcome.layout) if outcome.layout else evidence
+            estimates.append(price(point.config, outcome.activity, known, assumptions, outcome.synthesised))
+    if not estimates:
+        raise RuntimeError(f"every point failed; the first: {next(iter(failures.values()))}")
+    return Sweep(workload, fidelity, estimates, failures | grid.impossible, reused)

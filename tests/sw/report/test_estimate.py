@@ -1,0 +1,143 @@
+import itertools
+from dataclasses import replace
+
+import pytest
+
+from layouts import layout
+from megamul._configuration import resolve
+from megamul._report import evidence
+from megamul._report.assumptions import read_assumptions
+from megamul._report.estimate import price
+from megamul._report.figure import Basis, Figure, assumed, measured, scaled, total
+from megamul._report.money import die_yield, dies_per_wafer, fits_slot
+from megamul_flow.block import build_block
+from megamul_rtl.config import PRESETS
+
+FAST, MINI = PRESETS["fast"], PRESETS["mini"]
+LANE = layout("lane", MINI, area_mm2=0.4, cells_mm2=0.12, tt=160, ss=80)
+SUB_CACHE = layout("sub_cache", MINI, area_mm2=0.3, cells_mm2=0.01, tt=120, ss=61, macros=1)
+CHIP = layout("chip", MINI, area_mm2=1.7, cells_mm2=0.43, tt=101, ss=52, macros=2)
+
+
+def test_ranges_widen_and_the_weakest_basis_wins():
+    assert Figure(2, 1, 4, Basis.SCALED) / Figure(2, 1, 4, Basis.ASSUMED) == Figure(1, 0.25, 4, Basis.ASSUMED)
+    assert total([measured(9), measured(1)]) == measured(10)
+    assert total([measured(9), assumed(1)]) == scaled(10)
+    assert total([measured(6), assumed(4)]) == assumed(10)
+
+
+def test_the_held_out_chips_are_within_a_tenth(unrouted):
+    calibration = unrouted.calibration
+    assert calibration.held_out
+    for chip in calibration.held_out:
+        assert chip.config not in [sample.config for sample in calibration.samples]
+        estimate = calibration.estimate(evidence.config_of(chip.config))
+        assert sum(cells.area_um2 for cells in estimate.values()) == pytest.approx(chip.area_um2, rel=0.1)
+
+
+@pytest.mark.parametrize("config", [*PRESETS.values(), resolve("fast", lanes=64, cache_words=1024)], ids=str)
+def test_the_floorplan_is_the_table_drawn_to_scale(config, product, unrouted, assumptions):
+    area = price(config, product, unrouted, assumptions).area
+    assert total(area.floor_mm2.values()).value == pytest.approx(area.die.area) == area.die_mm2.value
+    assert sum(r.block == "macro" for r in area.rectangles) == area.macros
+    for block in ("lanes", "control", "port"):
+        drawn = sum(r.width * r.height for r in area.rectangles if r.block == block)
+        assert drawn == pytest.approx(area.floor_mm2[block].value)
+    assert sum(r.width * r.height for r in area.rectangles) == pytest.approx(area.core.area)
+    for a, b in itertools.combinations(area.rectangles, 2):
+        across = min(a.x + a.width, b.x + b.width) - max(a.x, b.x)
+        assert min(across, min(a.y + a.height, b.y + b.height) - max(a.y, b.y)) < 1e-9
+
+
+def test_lanes_for_any_modulus_are_larger(unrouted):
+    plain, general = (unrouted.calibration.estimate(replace(FAST, moduli=m)) for m in ("solinas", "any"))
+    assert general["arithmetic"].area_um2 > 2 * plain["arithmetic"].area_um2
+
+
+def test_many_pins_set_the_size_of_a_small_die(product, unrouted):
+    area = price(resolve("mini", port_bits=512), product, unrouted, read_assumptions(data_pins=1000)).area
+    assert area.pad_limited
+    assert 2 * (area.die.width + area.die.height - 4 * 0.25) == pytest.approx(1048 * 0.08)
+
+
+@pytest.mark.parametrize(
+    ("routed", "config", "typical", "slow"),
+    [
+        ({}, FAST, assumed(110), assumed(57)),
+        ({"lane": LANE}, FAST, assumed(110), assumed(57)),
+        ({"lane": LANE, "sub_cache": SUB_CACHE}, FAST, scaled(120), scaled(61)),
+        ({"lane": LANE, "sub_cache": SUB_CACHE, "mini": CHIP}, FAST, scaled(101), scaled(52)),
+        ({"lane": LANE, "sub_cache": SUB_CACHE, "mini": CHIP}, MINI, measured(101), measured(52)),
+    ],
+)
+def test_the_clock_is_the_best_that_is_known(routed, config, typical, slow, unrouted, assumptions):
+    clock = replace(unrouted, routed=routed).clock(config, assumptions)
+    assert (clock.typical, clock.slow) == (typical, slow)
+    assert clock.slow_sram.value < 0.8 * typical.value
+
+
+def test_area_is_scaled_from_the_routed_lane(product, unrouted, assumptions):
+    area = price(FAST, product, replace(unrouted, routed={"lane": LANE}), assumptions).area
+    assert area.floor_mm2["lanes"].value == pytest.approx(area.cell_mm2["lanes"].value * 0.4 / 0.12)
+    assert area.floor_mm2["lanes"].basis == Basis.SCALED
+    assert price(FAST, product, unrouted, assumptions).area.floor_mm2["lanes"].basis == Basis.ASSUMED
+
+
+def test_a_chips_own_layout_counts_until_its_rtl_changes(product, unrouted, assumptions):
+    known = replace(unrouted, routed={"mini": CHIP})
+    area = price(MINI, product, known, assumptions).area
+    assert area.core_mm2 == measured(1.7) and area.core.area == pytest.approx(1.7)
+    older = price(MINI, product, replace(known, older=frozenset(["mini"])), assumptions)
+    assert older.area.core_mm2.basis != Basis.MEASURED and older.clock.typical == scaled(101)
+    assert "mini (older RTL)" in older.clock.origin
+
+
+def test_recorded_results_are_checked_against_todays_rtl(monkeypatch):
+    today = build_block("sub_cache", MINI).rtl_digest
+    results = {
+        "current": SUB_CACHE.model_copy(update={"rtl_digest": today}),
+        "sub_cache": SUB_CACHE,
+        "failed": layout("lane", MINI, area_mm2=1, cells_mm2=1, tt=1, ss=1, drc=3),
+    }
+    monkeypatch.setattr(evidence, "recorded", lambda: results)
+    found = evidence.gather_evidence()
+    assert (list(found.routed), found.older) == (["current", "sub_cache"], {"sub_cache"})
+    assert "older RTL. Run: megamul harden --block sub_cache --record" in found.cautions()[0]
+    assert found.cautions()[-1].startswith("No whole chip has been routed yet, only current and sub_cache")
+
+
+def test_energy_is_the_lanes_at_least(product, unrouted, assumptions):
+    energy, lane = price(FAST, product, unrouted, assumptions).energy, unrouted.calibration.lane
+    bare_lanes = 16e-12 * (
+        product.compute_cycles * lane.butterfly_pj + product.counters.cycles * lane.idle_cycle_pj
+    )
+    assert bare_lanes < energy.core.low < energy.core.value < energy.core.high < 20 * bare_lanes
+    assert energy.packaged.value > energy.core.value
+
+
+def test_wafer_and_yield_formulas():
+    assert (dies_per_wafer(225, 300), dies_per_wafer(100, 300)) == (269, 640)
+    assert die_yield(100, 0.4, 4) == pytest.approx(1 / 1.1**4)
+
+
+def test_a_chip_is_its_die_its_package_and_its_share_of_the_masks(product, unrouted, tmp_path):
+    prices = "wafer_usd = 1000\ndefects_per_cm2 = 0\nmask_set_usd = 50_000\npackage_and_test_usd = 2\n"
+    (tmp_path / "a.toml").write_text(
+        prices + "service_years = 1\nbusy_share = 1\nelectricity_usd_per_kwh = 3.6"
+    )
+    estimate = price(FAST, product, unrouted, read_assumptions(tmp_path / "a.toml", volume=500))
+    money = estimate.money
+    assert money.chip.low == money.chip.high == pytest.approx(1000 / money.dies_per_wafer.value + 2 + 100)
+    a_year = 31_557_600 / estimate.packaged_seconds.value
+    assert money.per_million.value == pytest.approx(
+        1e6 * money.chip.value / a_year + estimate.energy.packaged.value
+    )
+
+
+def test_which_presets_fit_a_shuttle(product, unrouted, assumptions):
+    def slots(config):
+        area = price(config, product, unrouted, assumptions).area
+        return [name for name, slot in assumptions.slots.items() if fits_slot(area, slot)]
+
+    assert slots(MINI) == slots(PRESETS["shuttle"]) == ["chipIgnite Caravel", "chipIgnite OpenFrame"]
+    assert slots(FAST) == []
