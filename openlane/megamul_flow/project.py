@@ -40,12 +40,13 @@ _TUNING: dict[str, Any] = {
     "RSZ_CORNERS": [TYPICAL],
     "CTS_CORNERS": [TYPICAL],
     "PL_RESIZER_SETUP_SLACK_MARGIN": 0,
+    "PL_RESIZER_HOLD_SLACK_MARGIN": 0.08,
     "DESIGN_REPAIR_MAX_SLEW_PCT": 40,
     "CTS_APPLY_NDR": "none",
     "CTS_SINK_CLUSTERING_SIZE": 24,
     "CTS_SINK_CLUSTERING_MAX_DIAMETER": 80,
     "CTS_CLK_MAX_WIRE_LENGTH": 500,
-    # Spare tracks on the two crowded layers save the detailed router most of its time.
+    # Spare tracks on the two crowded layers make the detailed router's work easier.
     "PL_ROUTABILITY_DRIVEN": False,
     "GRT_LAYER_ADJUSTMENTS": [0.99, 0.55, 0.45, 0.25, 0.2, 0.2],
     "RT_MAX_LAYER": "met4",
@@ -56,6 +57,16 @@ _TUNING: dict[str, Any] = {
     "GRT_ANTENNA_REPAIR_ITERS": 1,
     "DRT_ANTENNA_REPAIR_ITERS": 6,
     "STA_MAX_VIOLATOR_COUNT": 1000,
+}
+
+_LARGE_DIE_UM2 = 500_000
+_LARGE_DIE_TUNING: dict[str, Any] = {
+    # The deeper the clock tree, the more its skew moves when it is routed.
+    "PL_RESIZER_HOLD_SLACK_MARGIN": 0.14,
+    # Where buses cross there are fewer tracks to spare. What overflow is left falls to the detailed router.
+    "GRT_LAYER_ADJUSTMENTS": [0.99, 0.4, 0.3, 0.1, 0.1, 0.1],
+    "GRT_OVERFLOW_ITERS": 15,
+    "GRT_ALLOW_CONGESTION": True,
 }
 
 
@@ -87,9 +98,8 @@ def write_project(block: Block, synthesis: Synthesis, folder: Path) -> None:
         "DIE_AREA": [0, 0, plan.width, plan.height],
         "CORE_AREA": plan.core,
         "PL_TARGET_DENSITY_PCT": round(100 * UTILISATION) + 6,
-        # The deeper the clock tree, the more its skew moves when it is routed.
-        "PL_RESIZER_HOLD_SLACK_MARGIN": 0.08 if plan.width * plan.height < 500_000 else 0.14,
         **_TUNING,
+        **(_LARGE_DIE_TUNING if plan.width * plan.height > _LARGE_DIE_UM2 else {}),
     }
     if placed:
         settings["MACROS"] = {

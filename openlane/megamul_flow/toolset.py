@@ -9,9 +9,6 @@ from pathlib import Path
 from megamul_pdk import tools
 from megamul_pdk.openroad import LAYOUT
 
-NATIVE = ("openroad", "sta", "netgen")
-"""The programs that can be taken from ``PATH``. netgen has no pinned build; it adds a second LVS."""
-
 
 class Toolset:
     def __init__(self, native: Collection[str] = ()) -> None:
@@ -40,9 +37,8 @@ class Toolset:
 
 
 def _version(program: Path) -> str:
-    flag = "-batch" if program.name == "netgen" else "-version"
     done = subprocess.run(
-        [program, flag], stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
+        [program, "-version"], stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
     )
     if done.returncode or not done.stdout.strip():
         raise RuntimeError(f"{program} does not run: {done.stderr.strip() or 'it printed no version'}")

@@ -17,7 +17,7 @@ LAYOUT = Environment(
 _WHEEL = Wheel("openroad", "0.0.1", ("--platform", "manylinux_2_38_x86_64"))
 _WHEEL_NEEDS_GLIBC = (2, 38)
 _GLIBC = Environment("glibc", ("sysroot_linux-64==2.39",))
-_ALLOCATOR = Environment("mimalloc", ("mimalloc==3.4.1",))  # OpenROAD spends much of its time in malloc
+_ALLOCATOR = Environment("tcmalloc", ("gperftools==2.18.1",))  # glibc's takes half of the router's time
 _LAUNCHER = Path(__file__).with_name("launcher")
 
 
@@ -35,7 +35,7 @@ class Programs(Environment):
         if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
             raise InstallError("OpenROAD's wheel is for Linux on x86-64; install openroad and use --native")
         shutil.copytree(_LAUNCHER, prefix / "launcher")
-        preload = f"LD_PRELOAD={_ALLOCATOR.prefix()}/lib/libmimalloc.so"
+        preload = f"LD_PRELOAD={_ALLOCATOR.prefix()}/lib/libtcmalloc_minimal.so"
         start = ["env", preload, *_python(), "-I", prefix / "launcher" / "openroad_main.py", _WHEEL.folder()]
         (prefix / "bin").mkdir()
         for name in ("openroad", "sta"):

@@ -18,6 +18,7 @@ from typing import Any
 
 import librelane.common
 import librelane.logging
+import librelane.steps.step
 from librelane.flows import Flow
 from librelane.state import State
 from librelane.steps import StepError, StepException
@@ -38,6 +39,7 @@ def main() -> int:
     reports = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
     del os.environ["PYTHONPATH"]  # it was there to find this package
+    librelane.steps.step.open = _line_buffered  # or a long step's log stays empty for many minutes
     librelane.logging.set_log_level("INFO")
 
     def report(**event: object) -> None:
@@ -50,13 +52,14 @@ def main() -> int:
     toolbox = librelane.common.Toolbox(str(home / "scratch"))
     netlist = project / "netlist.v"
     state = State({"nl": librelane.common.Path(str(netlist))})
-    tools = json.loads(options.tools)
-    kinds = sequence(macros=bool(config["MACROS"]), netgen=tools.pop("netgen", None) is not None)
-    key = _digest(json.dumps(tools), options.pdk_root, netlist.read_text())
+    kinds = sequence(macros=bool(config["MACROS"]))
+    key = _digest(options.tools, options.pdk_root, netlist.read_text())
 
     for number, kind in enumerate(kinds, 1):
         if options.gds and kind is FIRST_GDS_CHECK:
-            state = State(state, overrides={"gds": librelane.common.Path(str(options.gds))})
+            state = State(
+                state, overrides={"gds": librelane.common.Path(str(options.gds))}, metrics=state.metrics
+            )
             key = _digest(key, hashlib.sha256(options.gds.read_bytes()).hexdigest())
             home = options.gds.parent
         step = kind(config=config, state_in=state)
@@ -73,7 +76,7 @@ def main() -> int:
             try:
                 state = step.start(toolbox=toolbox, step_dir=str(folder))
             except (StepError, StepException) as error:
-                report(event="failure", cause=str(error))
+                report(event="failure", cause=_cause(error, folder))
                 return 1
             cost = {"wall": time.monotonic() - wall, "cpu": _cpu_seconds() - cpu, "memory": _peak_bytes()}
             record.with_suffix(".part").write_text(json.dumps({"key": key, **cost}))
@@ -95,6 +98,16 @@ def _inputs(step: Any, project: Path) -> list[object]:
     ours = [kind for kind in type(step).__mro__ if kind.__module__.startswith(f"{__package__}.")]
     contents = [hashlib.sha256(path.read_bytes()).hexdigest() for path in files]
     return [step.id, text, contents, [ast.dump(ast.parse(inspect.getsource(kind))) for kind in ours]]
+
+
+def _cause(error: Exception, folder: Path) -> str:
+    """The tool's own first error, where there is one. LibreLane's is often just that a tool failed."""
+    lines = (line for log in sorted(folder.rglob("*.log")) for line in log.read_text().splitlines())
+    return next((line for line in lines if line.startswith(("[ERROR", "Error:"))), str(error))
+
+
+def _line_buffered(path: str, mode: str = "r", **options: Any) -> Any:
+    return Path(path).open(mode, buffering=-1 if "b" in mode else 1, **options)
 
 
 def _digest(*inputs: object) -> str:

@@ -7,7 +7,7 @@ from librelane.state import DesignFormat
 from librelane.steps import OpenROAD, Step, StepError
 from librelane.steps.magic import MagicStep
 
-from . import lvs, macro_rules, macros
+from . import lvs, macro_rules, macros, wires
 from .scripted import SCRIPTS, Scripted
 
 
@@ -81,7 +81,7 @@ class LayoutVersusSchematic(Scripted, OpenROAD.OpenROADStep):
     name = "Layout versus Schematic"
     inputs = (DesignFormat.ODB, DesignFormat.GDS)
     outputs = ()
-    sources = (SCRIPTS / "schematic.tcl", Path(lvs.__file__), Path(macros.__file__))
+    sources = (SCRIPTS / "schematic.tcl", Path(lvs.__file__), Path(macros.__file__), Path(wires.__file__))
 
     def run(self, state_in: Any, **kwargs: Any) -> Any:
         super().run(state_in, **kwargs)

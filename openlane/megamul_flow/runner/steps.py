@@ -3,7 +3,7 @@
 from typing import Any
 
 from librelane.state import DesignFormat
-from librelane.steps import KLayout, Magic, Netgen, Odb, OpenROAD
+from librelane.steps import KLayout, Odb, OpenROAD
 
 from . import checks
 from .picture import Picture
@@ -33,6 +33,16 @@ class RepairHold(Scripted, OpenROAD.OpenROADStep):
     def run(self, state_in: Any, **kwargs: Any) -> Any:
         corners = [corner for corner in self.config["STA_CORNERS"] if corner.startswith("nom_")]
         return super().run(state_in, corners=corners, **kwargs)
+
+
+class Spread(OpenROAD.DetailedPlacement):
+    """Leaves a gap beside every cell. Where two abut, the router tries each pair of ways into their pins."""
+
+    id = "Megamul.Spread"
+    name = "Cell Spreading"
+
+    def prepare_env(self, env: dict[str, str], state: Any) -> Any:
+        return super().prepare_env(env, state) | {"DPL_CELL_PADDING": "2"}
 
 
 class InsertDiodes(OpenROAD.RepairAntennas.Steps[0]):
@@ -77,7 +87,7 @@ class SignOffTiming(OpenROAD.STAPostPNR):
 FIRST_GDS_CHECK = checks.MacroGeometry
 
 
-def sequence(*, macros: bool, netgen: bool) -> list[Any]:
+def sequence(*, macros: bool) -> list[Any]:
     return [
         OpenROAD.Floorplan,
         Odb.ManualMacroPlacement,
@@ -92,6 +102,7 @@ def sequence(*, macros: bool, netgen: bool) -> list[Any]:
         *([EarlyMacroClock] if macros else []),
         RepairSetup,
         RepairHold,
+        Spread,
         OpenROAD.GlobalRouting,
         InsertDiodes,
         OpenROAD.DetailedRouting,
@@ -107,5 +118,4 @@ def sequence(*, macros: bool, netgen: bool) -> list[Any]:
         checks.MacroGeometry,
         checks.LayoutVersusSchematic,
         checks.DesignRules,
-        *([Magic.SpiceExtraction, Netgen.LVS] if netgen else []),
     ]

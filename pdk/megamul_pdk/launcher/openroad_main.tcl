@@ -13,6 +13,11 @@ proc exit {{status 0}} {
 proc est::check_corner_wire_cap {} { est::check_corner_wire_caps }
 rename global_connect ::launcher_global_connect
 proc global_connect {args} { ::launcher_global_connect }
+rename repair_antennas ::launcher_repair_antennas
+proc repair_antennas {args} {
+    grt::set_allow_congestion [expr {"-allow_congestion" in $args}]
+    ::launcher_repair_antennas {*}[lsearch -all -inline -exact -not $args -allow_congestion]
+}
 
 # Stand-alone OpenSTA needs no LEF, and scripts recognise it by the namespaces that it lacks.
 proc ::launcher_pose_as_sta {} {

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 @click.option(
     "--native",
     multiple=True,
-    type=click.Choice(["openroad", "sta", "netgen"]),
+    type=click.Choice(["openroad", "sta"]),
     help="Take this program from PATH. May be repeated.",
 )
 @_options.json

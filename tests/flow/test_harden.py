@@ -1,0 +1,178 @@
+"""A sub-cache with a fresh OpenRAM macro goes to GDS, and each check is shown able to fail."""
+
+import dataclasses
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from megamul._cli import run
+from megamul_flow import netlist, signoff
+from megamul_flow.block import build_block
+from megamul_flow.harden import harden
+from megamul_flow.project import write_project
+from megamul_flow.result import read_result
+from megamul_flow.run import FlowError, run_steps
+from megamul_flow.synthesis import synthesise
+from megamul_flow.toolset import Toolset
+from megamul_pdk.openroad import LAYOUT
+from megamul_rtl.config import PRESETS
+
+CONFIG = dataclasses.replace(PRESETS["mini"], cache_words=64)
+
+pytestmark = pytest.mark.xdist_group("layout")
+
+
+@pytest.fixture(scope="module")
+def block(sky130):
+    return build_block("sub_cache", CONFIG)
+
+
+@pytest.fixture(scope="module")
+def layout(block):
+    return harden(block)
+
+
+@pytest.fixture(scope="module")
+def spoiled(block, layout, tmp_path_factory):
+    """The checks' verdict on a GDS with one of each fault. They share a run because DRC is slow."""
+    gds = tmp_path_factory.mktemp("spoiled") / "spoiled.gds"
+    plant = [LAYOUT.prefix() / "bin" / "python", Path(__file__).with_name("plant_faults.py")]
+    planted = subprocess.run(
+        [*plant, layout.views[f"{block.rtl.top}.gds"], gds, *block.macros],
+        env=LAYOUT.variables(),
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    return harden(block, gds=gds), json.loads(planted.stdout)
+
+
+def report(layout, step, name):
+    folder = next(each.folder for each in layout.steps if each.id == step)
+    return (folder / name).read_text().splitlines()
+
+
+def test_the_sub_cache_is_signed_off(block, layout):
+    layout.require_signed_off()
+    result = layout.result
+    assert result.macros == {block.plan.macro.name: 1}
+    assert result.fmax_mhz["ff"] > result.fmax_mhz["tt"] > result.clock_mhz == 110
+    assert min(result.hold_slack_ns.values()) > 0
+    assert result.area_mm2 > block.plan.area_mm2
+
+
+def test_the_fastest_clock_allows_for_the_half_cycle_read(layout):
+    result = layout.result
+    shortest_period = 1000 / result.clock_mhz - 2 * result.setup_slack_ns["tt"]
+    assert 1000 / result.fmax_mhz["tt"] == pytest.approx(shortest_period, rel=0.03)
+
+
+def test_findings_inside_the_macro_are_counted_by_rule(block, layout):
+    rules = layout.result.macro_findings[block.plan.macro.name]
+    assert len(rules) > 1
+    assert all(count > 0 for count in rules.values())
+
+
+def test_the_command_reuses_the_run_and_writes_every_view(block, layout, tmp_path, capsys):
+    (tmp_path / "small.toml").write_text("cache_words = 64\n")
+    output = tmp_path / "the layout"
+    options = ["--preset", "mini", "--config", str(tmp_path / "small.toml"), "-o", str(output), "--json"]
+    assert run(["harden", "--block", "sub_cache", *options]) == 0
+
+    printed = json.loads(capsys.readouterr().out)
+    assert (printed["drc"], printed["lvs"], printed["antenna"]) == (0, 0, 0)
+    assert printed["fmax_mhz"] == layout.result.fmax_mhz
+    assert Path(printed["gds"]).parent == output
+    suffixes = {path.suffix for path in output.iterdir() if path.stat().st_size}
+    assert suffixes == {".gds", ".lef", ".def", ".v", ".sdc", ".spef", ".sdf", ".lib", ".png", ".json"}
+    assert read_result(output / "result.json").steps == layout.result.steps
+    assert (
+        netlist.find_routed(CONFIG, "sub_cache").files[0].read_text()
+        == (output / f"{block.rtl.top}.v").read_text()
+    )
+
+
+def test_a_planted_short_fails_lvs(spoiled):
+    layout, planted = spoiled
+    assert f"short: {' and '.join(sorted(planted['shorted']))}" in report(layout, "Megamul.LVS", "lvs.rpt")
+
+
+def test_a_planted_open_fails_lvs(spoiled):
+    layout, planted = spoiled
+    assert any(
+        line.startswith(f"open: {planted['cut']} ") for line in report(layout, "Megamul.LVS", "lvs.rpt")
+    )
+    assert layout.result.violations.lvs == 2
+
+
+def test_a_planted_spacing_error_fails_drc(spoiled):
+    layout, _ = spoiled
+    assert any("(met4.2)" in line for line in report(layout, "Megamul.DRC", "drc.rpt"))
+    assert layout.result.violations.drc > 0
+
+
+def test_a_macro_without_its_transistors_is_missed(spoiled):
+    layout, _ = spoiled
+    assert layout.result.violations.macro_geometry == 1
+
+
+def test_a_failure_names_the_step_the_cause_and_the_report(spoiled):
+    layout, _ = spoiled
+    with pytest.raises(FlowError, match=r"Megamul.LVS found 2 differences .*\(see \S+lvs.rpt\)") as failure:
+        layout.require_signed_off()
+    assert "\n" not in str(failure.value)
+
+
+@pytest.mark.parametrize(
+    ("metric", "check"),
+    [
+        ("route__drc_errors", "routing"),
+        ("antenna__violating__nets", "antenna"),
+        ("design__power_grid_violation__count", "power_grid"),
+        ("timing__setup_vio__count__corner:max_tt_025C_1v80", "setup"),
+        ("megamul__pulse__count__corner:nom_tt_025C_1v80", "setup"),
+        ("timing__hold_vio__count__corner:min_ff_n40C_1v95", "hold"),
+        ("timing__hold_vio__count__corner:max_ss_100C_1v60", "hold"),
+        ("megamul__unconstrained__corner:nom_tt_025C_1v80", "unconstrained"),
+    ],
+)
+def test_each_tools_count_reaches_the_verdict(block, layout, tmp_path, metric, check):
+    state = layout.steps[-1].state
+    assert state["metrics"][metric] == 0
+    state["metrics"][metric] = 3
+    (tmp_path / "state_out.json").write_text(json.dumps(state))
+    steps = [*layout.steps[:-1], dataclasses.replace(layout.steps[-1], folder=tmp_path)]
+
+    result = signoff.measure(block, synthesise(block), steps, {}, 1)
+    assert {name: count for name, count in result.violations if count} == {check: 3}
+    with pytest.raises(FlowError, match="is not signed off"):
+        signoff.require_signed_off(result, steps)
+
+
+def test_a_run_resumes_and_redoes_only_what_a_change_touches(block, tmp_path):
+    folder = tmp_path / "a run"
+    write_project(block, synthesise(block), folder / "project")
+
+    def reused(until, progress=lambda *step: None):
+        return [
+            step.reused for step in run_steps(folder, Toolset(), threads=1, progress=progress, until=until)
+        ]
+
+    def interrupt(number, total, title):
+        if number == 3:
+            raise KeyboardInterrupt
+
+    def change(**settings):
+        config = folder / "project" / "config.json"
+        config.write_text(json.dumps(json.loads(config.read_text()) | settings))
+
+    with pytest.raises(KeyboardInterrupt):
+        reused("OpenROAD.CutRows", interrupt)
+    assert reused("OpenROAD.CutRows") == [True, True, False]
+    change(FP_MACRO_VERTICAL_HALO=12)
+    assert reused("OpenROAD.CutRows") == [True, True, False]
+    change(CORE_AREA=[0, 0, 1, 1])
+    with pytest.raises(FlowError, match=r"OpenROAD.Floorplan failed: .+ \(see .+floorplan.log\)"):
+        reused("OpenROAD.CutRows")
