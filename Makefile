@@ -5,7 +5,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint .constraints.txt --editable
 
 # The shell reads these from the environment, so a value is never parsed as part of a command.
-export PRESET WORKLOAD
+export PRESET WORKLOAD BACKEND
 CHOSEN = $${PRESET:+--preset "$$PRESET"}
 CHOSEN_OR_MINI = --preset "$${PRESET:-mini}"
 
@@ -26,7 +26,7 @@ lint: .venv/installed-for-tests
 	$(BIN)/lint-imports
 
 bench: setup
-	$(BIN)/megamul bench $${WORKLOAD:+"$$WORKLOAD"} --compare-lanes 4,16,64 $(CHOSEN)
+	$(BIN)/megamul bench $${WORKLOAD:+"$$WORKLOAD"} --compare-lanes 4,16,64 --backend "$${BACKEND:-model}" $(CHOSEN)
 
 report: setup
 	$(BIN)/megamul report $${WORKLOAD:+--workload "$$WORKLOAD"} $(CHOSEN)
@@ -34,7 +34,7 @@ report: setup
 gds: setup
 	$(BIN)/megamul harden $(CHOSEN_OR_MINI)
 
-gls: gds .venv/installed-for-tests
+gls: .venv/installed-for-tests
 	$(BIN)/pytest --backend gates $(CHOSEN_OR_MINI)
 
 clean:

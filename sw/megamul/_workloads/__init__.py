@@ -65,8 +65,10 @@ class Workload:
 
 
 def names() -> list[str]:
+    """The headline first: it is also the quickest."""
     modules = (module.name for module in pkgutil.iter_modules(__path__))
-    return sorted(name.replace("_", "-") for name in modules if not name.startswith("_"))
+    found = (name.replace("_", "-") for name in modules if not name.startswith("_"))
+    return sorted(found, key=lambda name: (name != "multiply", name))
 
 
 def find(name: str) -> Workload:
