@@ -77,8 +77,8 @@ def command(
 ) -> None:
     """Price a workload on many configurations, and name the best.
 
-    It tries every combination of the lists that are given, or without any, 105 from the smallest chip to the
-    largest. An interrupted sweep goes on where it stopped.
+    It tries every combination of the lists that are given, or without any, 105 from small chips to
+    large ones. An interrupted sweep goes on where it stopped.
     """
     from megamul._report import formats
     from megamul._report.assumptions import read_assumptions

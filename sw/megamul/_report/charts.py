@@ -94,7 +94,7 @@ def bars(rows: Sequence[tuple[str, Quantity, str]], *, wide: bool = False) -> Ma
 def front(dots: Sequence[Dot], most_mm2: float | None = None, most_seconds: float | None = None) -> Markup:
     """Time against die area, both on logarithmic axes. A limit is a dashed line."""
     left, right, top, bottom = 70, _FULL - 10, 10, 400
-    to_x, x_ticks = _axis([dot.x for dot in dots] + ([most_mm2] if most_mm2 else []), left, right - 90)
+    to_x, x_ticks = _axis([dot.x for dot in dots] + ([most_mm2] if most_mm2 else []), left + 110, right)
     to_y, y_ticks = _axis([dot.y for dot in dots] + ([most_seconds] if most_seconds else []), bottom, top)
     shapes = [_text((left + right) / 2, bottom + 38, "die area, mm²", "middle")]
     for tick in x_ticks:
@@ -127,14 +127,7 @@ def _labels(placed: Sequence[tuple[float, float, Dot]]) -> Iterator[Markup]:
     for x, y, dot in sorted(placed, key=lambda entry: not entry[2].best):
         if dot.label and all(abs(y - v) > 13 or abs(x - u) > 7 * len(dot.label) for u, v in taken):
             taken.append((x, y))
-            room = x - 70 > 7 * len(dot.label)
-            yield _text(
-                x - 10 if room else x + 12,
-                y + (16 if room else -8),
-                dot.label,
-                "end" if room else "start",
-                "ink",
-            )
+            yield _text(x - 10, y + 16, dot.label, "end", "ink")
 
 
 def _axis(values: Sequence[float], start: float, end: float) -> tuple[Callable[[float], float], list[float]]:

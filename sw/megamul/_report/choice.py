@@ -49,10 +49,11 @@ def advice(estimates: Sequence[Estimate], assumptions: Assumptions) -> list[str]
     if fitting := [
         (each, name, slot) for each in feasible for name, slot in slots if fits_slot(each.area, slot)
     ]:
-        best, name, slot = min(fitting, key=lambda fit: core_seconds(fit[0]))
+        best, name, slot = min(fitting, key=lambda fit: packaged_seconds(fit[0]))
         lines.append(
             f"For a prototype, the fastest that fits a shuttle is “{describe(best.config)}”: "
-            f"{spell(core_seconds(best), 's')}, on {name} for {spell(slot.price, slot.currency)}."
+            f"{spell(packaged_seconds(best), 's')} through {best.area.data_pins} pins. "
+            f"Its area fits {name}, at {spell(slot.price, slot.currency)}."
         )
     return lines
 

@@ -12,7 +12,7 @@ Axes = Mapping[str, Sequence[Any]]
 
 DEFAULT_AXES: Axes = {
     "lanes": (1, 2, 4, 8, 16, 32, 64),
-    "cache_words": (1024, 4096, 32_768, 98_304, 196_608),
+    "cache_words": (4096, 16_384, 32_768, 98_304, 196_608),
     "port_bits": (32, 128, 512),
 }
 

@@ -101,7 +101,7 @@ class Summary:
         return charts.Dot(area, seconds, _name(estimate), label, on_front, estimate is self._best)
 
     def _verdict(self) -> str:
-        under = f" under {self._limits}" if str(self._limits) else ""
+        under = f" for {self._limits}" if str(self._limits) else ""
         if not self._best:
             return f"No point meets {self._limits}." if under else "No point fits the reticle."
         area, seconds = spell(self._best.area.die_mm2.value, "mm²"), spell(self._seconds(self._best), "s")
