@@ -17,7 +17,7 @@ product: setup
 setup: .venv/installed
 
 test: lint
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 
 lint: .venv/installed-for-tests
 	$(BIN)/ruff check .
