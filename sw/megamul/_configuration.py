@@ -3,17 +3,16 @@
 import dataclasses
 import json
 import os
-import tomllib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from megamul import _toml
 from megamul._spelling import unknown
 from megamul_rtl.config import DEFAULT_PRESET, PRESETS, Config, ConfigError
 
 FORMAT_VERSION = 1
 FIELDS = tuple(field.name for field in dataclasses.fields(Config))
-_MAX_FILE_BYTES = 1 << 20
 
 File = str | os.PathLike[str]
 Select = Callable[[str], Config]
@@ -37,7 +36,7 @@ def layer(default: str, preset: str | None, file: File | None, overrides: Mappin
     try:
         stored_preset, fields = _read(Path(file))
         return _override(preset or stored_preset or default, {**fields, **overrides})
-    except ConfigError as error:
+    except ValueError as error:
         culprit = "".join(f" with {key} = {value!r}" for key, value in overrides.items())
         raise ConfigError(f"{os.fspath(file)}{culprit}: {error}") from None
 
@@ -64,24 +63,7 @@ def _check_preset(name: object) -> None:
 
 def _read(file: Path) -> tuple[str | None, dict[str, Any]]:
     """The preset that a file names, if any, and the fields that it sets."""
-    with file.open("rb") as stream:
-        data = stream.read(_MAX_FILE_BYTES + 1)
-    if len(data) > _MAX_FILE_BYTES:
-        raise ConfigError("a configuration file holds at most 1 MiB")
-    if not data.strip():
-        raise ConfigError("the file is empty")
-    try:
-        fields = tomllib.loads(data.decode("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise ConfigError("not UTF-8 text; save it as UTF-8") from None
-    except ValueError as error:
-        raise ConfigError(f"not valid TOML: {error}") from None
-
-    version = fields.pop("version", 1)
-    if type(version) is not int:
-        raise ConfigError(f"version must be a whole number, not {version!r}")
-    if not 1 <= version <= FORMAT_VERSION:
-        raise ConfigError(f"this release reads version {FORMAT_VERSION} of the format, not {version!r}")
+    fields = _toml.read(file, "a configuration file", FORMAT_VERSION)
     preset = fields.pop("preset", None)
     if preset is not None:
         _check_preset(preset)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from megamul import _toml
 from megamul._report.figure import Basis, Figure
 from megamul._spelling import unknown
 
@@ -14,7 +15,6 @@ SHIPPED = Path(__file__).with_name("assumptions.toml")
 FORMAT_VERSION = 1
 CONFIDENCES = ("firm", "fair", "weak", "choice")
 
-_MAX_FILE_BYTES = 1 << 20
 _PROVENANCE = ("source", "date", "confidence")
 _ENTRY_KEYS = ("meaning", "value", *_PROVENANCE)
 _SLOT_KEYS = ("width_um", "height_um", "price", "currency", *_PROVENANCE)
@@ -65,7 +65,7 @@ def read_assumptions(file: Path | None = None, **overrides: float | None) -> Ass
     slots = entries.pop("slots")
     if file is not None:
         try:
-            changes = _read(file)
+            changes = _toml.read(file, "a file of assumptions", FORMAT_VERSION)
             _change_slots(slots, changes.pop("slots", {}), file.name)
             _change_entries(entries, changes, file.name)
         except ValueError as error:
@@ -75,25 +75,6 @@ def read_assumptions(file: Path | None = None, **overrides: float | None) -> Ass
         {key: Entry(**entry | {"value": _figure(key, entry["value"])}) for key, entry in entries.items()},
         {name: Slot(**slot) for name, slot in slots.items()},
     )
-
-
-def _read(file: Path) -> dict[str, Any]:
-    with file.open("rb") as stream:
-        data = stream.read(_MAX_FILE_BYTES + 1)
-    if len(data) > _MAX_FILE_BYTES:
-        raise ValueError("a file of assumptions holds at most 1 MiB")
-    if not data.strip():
-        raise ValueError("the file is empty")
-    try:
-        changes = tomllib.loads(data.decode("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise ValueError("not UTF-8 text; save it as UTF-8") from None
-    except ValueError as error:
-        raise ValueError(f"not valid TOML: {error}") from None
-    version = changes.pop("version", 1)
-    if type(version) is not int or not 1 <= version <= FORMAT_VERSION:
-        raise ValueError(f"this release reads version {FORMAT_VERSION} of the format, not {version!r}")
-    return changes
 
 
 def _change_entries(entries: dict[str, Any], changes: Mapping[str, Any], origin: str) -> None:
