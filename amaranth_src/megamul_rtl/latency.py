@@ -66,6 +66,11 @@ class Latency:
         """The least distance from an operation to one that reads what it wrote."""
         return self.result + self.link + 1
 
+    @property
+    def unfenced_words(self) -> int:
+        """From this length on, radix-2 passes need no fence: each reads only what is half a pass old."""
+        return 2 * self.fence * self.config.pair_words
+
     # In central control.
 
     @property

@@ -218,8 +218,7 @@ class Planner(Block):
         with m.Else():
             m.d.comb += offer.step.eq(Mux(twiddled | self.job.transfer.by_word, Step.BUTTERFLY, Step.COPY))
 
-        # A radix-2 pass needs nothing that the one before it issued in the last half of a pass.
-        short = steady(shape.extent < 2 * Latency(self.config).fence * self.config.pair_words, "short")
+        short = steady(shape.extent < Latency(self.config).unfenced_words, "short")
         source = Mux(self.job.constants.any(), Place.WORDS, command.source)
         last_place = Mux(arithmetic & ~scales, command.multiplier, source)
         m.d.comb += [

@@ -95,7 +95,7 @@ def _paper_stage(length: int, depth: int, config: Config) -> list[Sweep]:
 def _passes(extent: int, config: Config, radix_3: list[bool]) -> list[Sweep]:
     """One radix-2 pass follows another with no fence if the vector is long enough to hide the latency."""
     operations = extent // config.pair_words
-    short = operations < 2 * Latency(config).fence
+    short = extent < Latency(config).unfenced_words
     before = [True, *radix_3]
     return [Sweep(operations, short or this or last) for this, last in zip(radix_3, before, strict=False)]
 
