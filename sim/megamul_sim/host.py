@@ -63,6 +63,8 @@ class HostBackend(Backend):
         """Reset the chip. Its counters start again; ``counters`` goes on from where it was."""
         with self._closing_on_failure():
             self.bench.reset()
+            # The intake is not ready in the first cycle, which would lengthen the first run by one.
+            self.bench.clock(1)
         self._registers = {field.name: 0 for field in fields(Counters)}
 
     def reset_during(self, commands: Slots, data: Slots, cycle: int) -> None:
