@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from megamul_pdk.tools import IVERILOG, VVP
+from megamul_rtl.export import export_block
 from megamul_rtl.sub_cache import SubCache
 from megamul_sram import sub_cache
 from megamul_sram.macro import Macro
@@ -21,11 +22,16 @@ PLANS = {
 each_plan = pytest.mark.parametrize("plan", PLANS.values(), ids=PLANS)
 
 
+def behavioural(depth):
+    (text,) = export_block(SubCache(depth), "behavioural").files.values()
+    return text
+
+
 @pytest.fixture
 def simulate(generate, tmp_path):
     def run(bench, plan, verilog):
         (tmp_path / "macros.v").write_text(verilog)
-        (tmp_path / "behavioural.v").write_text(SubCache(plan.depth).verilog("behavioural"))
+        (tmp_path / "behavioural.v").write_text(behavioural(plan.depth))
         sources = [Path(__file__).with_name(f"{bench}.v"), "macros.v", "behavioural.v"]
         options = ["-g2012", "-s", bench, f"-P{bench}.DEPTH={plan.depth}"]
         warnings = IVERILOG.run(*options, *sources, generate(plan.macro).verilog, cwd=tmp_path)
