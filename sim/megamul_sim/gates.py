@@ -33,7 +33,7 @@ class GatesBackend(HostBackend):
     """No delays are annotated: this checks logic and reset, and leaves timing to the static analysis.
 
     Args:
-        files: The module ``megamul`` and a model of all that it instantiates. RTL will do as well as gates.
+        files: The module ``top`` and a model of all that it instantiates. RTL will do as well as gates.
         waveform: A VCD file of every net, which is also the switching activity that OpenSTA reads.
         period_ns: The clock's period in that file.
         stall_seed: If given, all three streams pause at random.
@@ -47,18 +47,20 @@ class GatesBackend(HostBackend):
         config: Config,
         *,
         files: Sequence[Path],
+        top: str = TOP,
         waveform: str | os.PathLike[str] | None = None,
         period_ns: float = 10.0,
         stall_seed: int | None = None,
         timeout: float = TIMEOUT,
     ) -> None:
-        icarus = Icarus(files, chip_pins(config), waveform=waveform, period_ns=period_ns, timeout=timeout)
+        pins = chip_pins(config, top)
+        icarus = Icarus(files, pins, waveform=waveform, period_ns=period_ns, timeout=timeout)
         self.process = icarus.process
         super().__init__(config, _PinBench(icarus, config, stall_seed))
 
 
-def chip_pins(config: Config) -> Pins:
-    """The ports of the module ``megamul``."""
+def chip_pins(config: Config, top: str = TOP) -> Pins:
+    """The ports of the module ``megamul``, or of another that has the same."""
 
     def bus(prefix: str, **widths: int) -> dict[str, int]:
         return {f"{prefix}_{name}": width for name, width in widths.items()}
@@ -77,7 +79,7 @@ def chip_pins(config: Config) -> Pins:
         | bus("m_axis_data", tvalid=1, tlast=1, tdata=config.port_bits)
         | bus("s_axil", awready=1, wready=1, bvalid=1, bresp=2, arready=1, rvalid=1, rdata=32, rresp=2)
     )
-    return Pins(TOP, inputs, outputs)
+    return Pins(top, inputs, outputs)
 
 
 def _pauses(seed: int | None, stream: str) -> Iterator[bool]:

@@ -54,6 +54,8 @@ class Bench(Protocol):
 class HostBackend(Backend):
     """Runs programs on a bench, and learns of the chip only what a real host could."""
 
+    command_beats = COMMAND_BEATS
+
     def __init__(self, config: Config, bench: Bench) -> None:
         super().__init__(config)
         self.bench = bench
@@ -129,16 +131,23 @@ class HostBackend(Backend):
         return gained
 
     def _check_whole(self, commands: Slots, data: Slots) -> None:
-        if len(commands) % COMMAND_BEATS or len(data) % self.config.beat_slots:
+        if len(commands) % self.command_beats or len(data) % self.config.beat_slots:
             raise SimulatorError("the streams must hold whole commands and whole beats")
 
     def _check_data(self, commands: Slots, data: Slots) -> None:
         """The input FIFO takes spare beats without a sign, so the host counts them itself."""
-        needed = sum(_input_beats(command, self.config) for command in commands.reshape(-1, COMMAND_BEATS))
+        needed = sum(map(self._input_beats, commands.reshape(-1, self.command_beats)))
         given = len(data) // self.config.beat_slots
         if given != needed:
             fault = "starved" if given < needed else "left data untaken"
             raise SimulatorError(f"the chip {fault}: its commands take {needed:,} beats, not {given:,}")
+
+    def _input_beats(self, command: Slots) -> int:
+        """The data beats of a legal command. A field that it does not use is zero, which reads as CACHE."""
+        f = split_fields(int.from_bytes(command.astype("<u4").tobytes(), "little"))
+        places = [Place.WORDS] if f.opcode == SetModulus.opcode else [f.source, f.addend, f.multiplier]
+        slots: int = f.words * (2 * places.count(Place.WORDS) + places.count(Place.DIGITS))
+        return -(-slots // self.config.beat_slots)
 
     @contextmanager
     def _closing_on_failure(self) -> Iterator[None]:
@@ -154,14 +163,6 @@ def _patience(config: Config) -> int:
     """Cycles that a working chip never spends without a beat: three of the longest commands."""
     longest_pass = config.sub_cache_words + 100 + 20 * config.link_stages
     return 3 * (config.max_log_length + 2) * longest_pass + config.cache_words
-
-
-def _input_beats(command: Slots, config: Config) -> int:
-    """The data beats of a legal command. A field that it does not use is zero, which reads as CACHE."""
-    f = split_fields(int.from_bytes(command.astype("<u4").tobytes(), "little"))
-    places = [Place.WORDS] if f.opcode == SetModulus.opcode else [f.source, f.addend, f.multiplier]
-    slots: int = f.words * (2 * places.count(Place.WORDS) + places.count(Place.DIGITS))
-    return -(-slots // config.beat_slots)
 
 
 def _packets(output: Slots) -> list[Slots]:

@@ -24,6 +24,7 @@ UNITS: dict[str, Callable[[Config], Any]] = {
     "shoup": lambda config: _unit("arithmetic.shoup:Shoup")(),
     "lightweight_shoup": lambda config: _unit("arithmetic.shoup:LightweightShoup")(),
     "sub_cache": lambda config: _unit("sub_cache:SubCache")(config.sub_cache_words),
+    "karatsuba": lambda config: _unit("karatsuba.accelerator:Karatsuba").for_port(config.port_bits),
 }
 
 

@@ -118,7 +118,7 @@ def code_digest() -> str:
     packages = ("megamul", "megamul_flow", "megamul_sim", "megamul_sram")
     folders = (Path(importlib.import_module(name).__path__[0]) for name in packages)
     files = [file for folder in folders for file in sorted(folder.rglob("*")) if file.suffix in _CODE]
-    return cache.digest(source_digest(), files)
+    return cache.digest(source_digest(accelerator=True), files)
 
 
 def config_of(fields: Mapping[str, object]) -> Config:

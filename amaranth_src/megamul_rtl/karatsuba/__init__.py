@@ -1,0 +1,1 @@
+"""The encryption accelerator: a block of its own, with the coprocessor's ports. See docs/karatsuba.md."""

@@ -1,0 +1,8 @@
+"""The Karatsuba encryption accelerator: a public key times four binary polynomials at once.
+
+See docs/karatsuba.md.
+"""
+
+from megamul.karatsuba._accelerator import Accelerator
+
+__all__ = ["Accelerator"]
