@@ -10,7 +10,7 @@ from megamul._driver.field import SOLINAS, Field
 from megamul_rtl import commands as c
 from megamul_rtl.commands import Place
 from megamul_rtl.config import Config
-from megamul_rtl.constants import transform_constants
+from megamul_rtl.constants import modulus_constants, transform_constants
 from megamul_sim.backend import Slots
 from megamul_sim.layout import Layout
 
@@ -33,6 +33,7 @@ class Program:
         self.config = config
         self.field = SOLINAS
         """What the transforms that are added next work modulo."""
+        self._modulus = SOLINAS.modulus
         self._commands: list[c.Command] = []
         self._data: list[Vector] = [np.empty(0, np.uint32)]
 
@@ -53,7 +54,14 @@ class Program:
         if field.loaded and field != self.field:
             constants = _constants(self.config, field)
             self.add(c.SetModulus(words=len(constants)), constants)
-        self.field = field
+        self.field, self._modulus = field, field.modulus
+
+    def set_modulus(self, modulus: int) -> None:
+        """For ``MultiplyAdd`` alone, which needs no roots: any number from 2 to 2^62 − 1."""
+        if modulus != self._modulus:
+            constants = np.array(modulus_constants(self.config, modulus), np.uint64)
+            self.add(c.SetModulus(words=len(constants)), constants)
+            self.field, self._modulus = SOLINAS, modulus
 
     def streams(self) -> tuple[Slots, Slots]:
         """The command stream and the input stream."""
