@@ -7,7 +7,7 @@ import hashlib
 import math
 import os
 import struct
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -25,11 +25,12 @@ VERSION = 1
 Location: TypeAlias = str | os.PathLike[str]
 Parameter: TypeAlias = int | float | str | list[int]
 
-_MAGIC = b"\x89megamul\r\n\x1a\n"  # as in PNG, a transfer as text spoils it
+MAGIC = b"\x89megamul\r\n\x1a\n"  # as in PNG, a transfer as text spoils it
 _PREFIX = struct.Struct("<12sIQQ")  # magic, version, bytes of the header, bytes of the body
 _CHECKSUM_BYTES = 32
 _MAX_HEADER_BYTES = 1 << 20
 _LIMB_BYTES = 8
+_KEPT = ("key", "parameters")
 
 
 class FileError(ValueError):
@@ -109,30 +110,54 @@ def write(path: Location, record: Record, *, overwrite: bool = False) -> None:
 
 @contextmanager
 def reserve(path: Location, kind: str, *, overwrite: bool = False) -> Iterator[Callable[[Record], None]]:
-    """Claim a place before long work. Yields a function that takes the record; the file appears at the end.
+    """Claim a place before long work. Yields a function that takes the record; the file appears last."""
+    with reserve_bytes(path, kind, kind_at, overwrite=overwrite) as store:
+        yield lambda record: store(encode(record))
 
-    Without ``overwrite``, a key replaces no file, and no file replaces a key.
+
+@contextmanager
+def reserve_bytes(
+    path: Location, kind: str, kind_held: Callable[[Location], str], *, overwrite: bool = False
+) -> Iterator[Callable[[Iterable[bytes]], None]]:
+    """``reserve`` for any format. ``kind_held`` tells what a file that is in the way holds.
+
+    Without ``overwrite``, a key replaces no file, and no file replaces a key. Parameters count as a key.
     """
 
     def check_vacant() -> None:
         if overwrite or not Path(path).is_file():
             return
-        if kind.endswith("key"):
-            raise FileExistsError(f"{os.fspath(path)}: already exists, and a key replaces no file unasked")
-        if (held := _kind_at(path)).endswith("key"):
+        if kind.endswith(_KEPT):
+            noun = "a key" if kind.endswith("key") else f"a {kind}"
+            raise FileExistsError(f"{os.fspath(path)}: already exists, and {noun} replaces no file unasked")
+        if (held := kind_held(path)).endswith(_KEPT):
             raise FileExistsError(f"{os.fspath(path)}: holds a {held}, which a {kind} must not replace")
 
     check_vacant()
     with output_file(Path(path), mode=0o600 if kind == "secret key" else 0o666) as draft:
-        yield lambda record: _store(draft, record)
+        yield lambda pieces: _store(draft, pieces)
         check_vacant()  # the work may have taken minutes
+
+
+def encode(record: Record) -> Iterator[bytes]:
+    """The pieces of a record's file."""
+    checksum = hashlib.sha256()
+    for piece in _pieces(_describe(record), record):
+        checksum.update(piece)
+        yield piece
+    yield checksum.digest()
 
 
 def read(path: Location, scheme: str, *kinds: str) -> Record:
     """Read a file of this scheme and one of these kinds. The scheme must still check the values."""
     with Path(path).open("rb") as file:
-        prefix, header_bytes, body_bytes = _read_prefix(path, file)
-        rest = memoryview(file.read())  # as much as there is, never as much as is claimed
+        return decode(path, file, scheme, *kinds)
+
+
+def decode(path: Location, file: BinaryIO, scheme: str, *kinds: str) -> Record:
+    """``read`` from a file that is open."""
+    prefix, header_bytes, body_bytes = _read_prefix(path, file)
+    rest = memoryview(file.read())  # as much as there is, never as much as is claimed
     found, claimed = len(prefix) + len(rest), len(prefix) + header_bytes + body_bytes + _CHECKSUM_BYTES
     if found != claimed:
         fault = "truncated" if found < claimed else "altered"
@@ -150,14 +175,19 @@ def read(path: Location, scheme: str, *kinds: str) -> Record:
     return _unpack(path, header, rest[header_bytes:-_CHECKSUM_BYTES])
 
 
-def _store(path: Path, record: Record) -> None:
-    header = _describe(record)
+def kind_at(path: Location) -> str:
+    """The kind that a file's header names, or nothing if it has none that this release can read."""
+    try:
+        with Path(path).open("rb") as file:
+            _, header_bytes, _ = _read_prefix(path, file)
+            return _parse_header(path, file.read(header_bytes)).kind
+    except FileError:
+        return ""
+
+
+def _store(path: Path, pieces: Iterable[bytes]) -> None:
     with path.open("wb") as file:
-        checksum = hashlib.sha256()
-        for piece in _pieces(header, record):
-            checksum.update(piece)
-            file.write(piece)
-        file.write(checksum.digest())
+        file.writelines(pieces)
         file.flush()
         if path.is_file():  # a pipe cannot be synchronised
             os.fsync(file.fileno())
@@ -182,7 +212,7 @@ def _describe(record: Record) -> _Header:
 
 def _pieces(header: _Header, record: Record) -> Iterator[bytes]:
     text = header.model_dump_json().encode()
-    yield _PREFIX.pack(_MAGIC, VERSION, len(text), _body_bytes(header))
+    yield _PREFIX.pack(MAGIC, VERSION, len(text), _body_bytes(header))
     yield text
     for name, integers in sorted(header.integers.items()):
         for value in record.integers[name]:
@@ -199,8 +229,8 @@ def _read_prefix(path: Location, file: BinaryIO) -> tuple[bytes, int, int]:
     prefix = file.read(_PREFIX.size)
     if not prefix:
         raise FileError(path, "the file is empty")
-    if not _MAGIC.startswith(prefix[: len(_MAGIC)]):
-        if _MAGIC[1:8] in prefix:
+    if not MAGIC.startswith(prefix[: len(MAGIC)]):
+        if MAGIC[1:8] in prefix:
             raise FileError(path, "damaged, as if it had been copied as text; it is a binary file")
         raise FileError(path, "not a megamul key or ciphertext")
     if len(prefix) < _PREFIX.size:
@@ -246,13 +276,3 @@ def _unpack(path: Location, header: _Header, body: memoryview) -> Record:
         integers=integers,
         arrays=arrays,
     )
-
-
-def _kind_at(path: Location) -> str:
-    """The kind that a file's header names, or nothing if it has none that this release can read."""
-    try:
-        with Path(path).open("rb") as file:
-            _, header_bytes, _ = _read_prefix(path, file)
-            return _parse_header(path, file.read(header_bytes)).kind
-    except FileError:
-        return ""
