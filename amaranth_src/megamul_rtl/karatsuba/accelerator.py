@@ -67,7 +67,8 @@ class Karatsuba(Block):
         sent = wire(m, queue.r_rdy & self.m_axis_data_tready, "sent")
         m.d.sync += under_way.eq(under_way + step - sent)
 
-        last, stepped = (delay(m, flag, config.latency - 2, reset=True) for flag in (sequencer.last, step))
+        last = delay(m, sequencer.last, config.latency - 2, name="last")
+        stepped = delay(m, step, config.latency - 2, name="stepped", reset=True)
         m.d.comb += [
             sequencer.commands.valid.eq(self.s_axis_cmd_tvalid),
             sequencer.commands.payload.eq(self.s_axis_cmd_tdata),

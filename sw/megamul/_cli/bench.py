@@ -11,7 +11,7 @@ from megamul import Coprocessor, _workloads
 from megamul._cli import _console, _options
 from megamul._configuration import Select, describe
 from megamul._workloads import Outcome, Workload, cpu_seconds
-from megamul_rtl.config import Config
+from megamul_rtl.config import PRESETS, Config
 
 _WARM_UP = 3**3000, 5**2000
 """A first product builds or loads the simulator, which is no part of any figure."""
@@ -43,17 +43,20 @@ def command(
 ) -> None:
     """Run named workloads, and set them beside their peers.
 
-    Without a name, runs them all. Each result is checked, and a wrong one makes the command fail.
+    Without a name, runs all that the chip can. Each result is checked, and a wrong one makes the command
+    fail.
     """
     workloads = [_workloads.find(name) for name in dict.fromkeys(names or _workloads.names())]
     chosen = {workload: select(workload.preset) for workload in workloads}
+    if not names:
+        chosen = {workload: config for workload, config in chosen.items() if _can_run(workload, config)}
     chips = {
         workload: [dataclasses.replace(config, lanes=m) for m in sorted({config.lanes, *compare_lanes})]
         for workload, config in chosen.items()
     }
 
     results, wrong = {}, []
-    for workload in workloads:
+    for workload in chosen:
         runs = [_run(workload, config, backend) for config in chips[workload]]
         main = next(run for run in runs if run.config == chosen[workload])
         wrong += [f"{workload.name} on {describe(run.config)}" for run in runs if not run.outcome.correct]
@@ -64,14 +67,22 @@ def command(
                     run.config.lanes: _figures(run, backend) for run in runs
                 }
         else:
-            click.echo(
-                f"{workload.name}: {main.outcome.work} on {describe(main.config)}, {backend} back end\n"
-            )
+            chip = describe(main.config)
+            if accelerator := main.outcome.accelerated:
+                chip = f"{accelerator}, and on {chip}"
+            click.echo(f"{workload.name}: {main.outcome.work} on {chip}, {backend} back end\n")
             _print_runs(runs)
     if as_json:
         _console.print_json(results)
     if wrong:
         raise RuntimeError(f"wrong result: {', '.join(wrong)}")
+
+
+def _can_run(workload: Workload, config: Config) -> bool:
+    if PRESETS[workload.preset].any_modulus and not config.any_modulus:
+        _console.note(f'Leaving out {workload.name}, which needs moduli = "any"')
+        return False
+    return True
 
 
 def _run(workload: Workload, config: Config, backend: str) -> Run:
@@ -85,7 +96,7 @@ def _run(workload: Workload, config: Config, backend: str) -> Run:
 
 
 def _figures(run: Run, backend: str) -> dict[str, object]:
-    return {
+    figures: dict[str, object] = {
         "work": run.outcome.work,
         "correct": run.outcome.correct,
         **run.outcome.cost.figures(),
@@ -94,6 +105,10 @@ def _figures(run: Run, backend: str) -> dict[str, object]:
         "software_seconds": run.software_seconds,
         "published": [dataclasses.asdict(peer) for peer in run.outcome.published],
     }
+    if accelerated := run.outcome.accelerated:
+        figures["accelerator"] = dataclasses.asdict(accelerated.sizes)
+        figures["on_lanes"] = accelerated.on_lanes.figures()
+    return figures
 
 
 def _print_runs(runs: list[Run]) -> None:
@@ -114,13 +129,17 @@ def _cells(run: Run) -> Iterator[tuple[tuple[str, str], str | None]]:
     counters, cycles = cost.counters, cost.counters.cycles
     yield ("chip", "result"), "correct" if run.outcome.correct else "WRONG"
     yield ("chip", "cycles, measured"), f"{cycles:,}"
-    for label, part in (
-        ("transform", counters.transform_cycles),
-        ("point-wise", counters.pointwise_cycles),
-        ("port", counters.port_cycles),
-        ("idle", counters.idle_cycles),
-    ):
-        yield ("chip", f"  {label}"), f"{part / max(cycles, 1):.0%} {part:>{len(f'{cycles:,}')},}"
+    parts = {
+        "transform": counters.transform_cycles,
+        "point-wise": counters.pointwise_cycles,
+        "port": counters.port_cycles,
+        "idle": counters.idle_cycles,
+    }
+    if accelerated := run.outcome.accelerated:
+        yield ("lanes", "the NTT lanes, cycles"), f"{accelerated.on_lanes.counters.cycles:,}"
+    else:
+        for label, part in parts.items():
+            yield ("chip", f"  {label}"), f"{part / max(cycles, 1):.0%} {part:>{len(f'{cycles:,}')},}"
     for peer in run.outcome.published:
         yield (peer.name, f"{peer.name}, published cycles"), f"{peer.cycles:,}" if peer.cycles else None
         yield (peer.name, "  as a multiple of ours"), f"{peer.cycles / cycles:.1f}×" if peer.cycles else None

@@ -73,8 +73,11 @@ def command(
 
 
 def _calibrate(*, routed: bool) -> None:
+    from megamul._report import accelerator_cells
     from megamul._report.calibrate import calibrate
     from megamul._report.calibration import SHIPPED
 
     with output_file(SHIPPED) as draft:
         draft.write_text(calibrate(routed=routed, note=_console.note).text())
+    with output_file(accelerator_cells.SHIPPED) as draft:
+        draft.write_text(accelerator_cells.measure_cells(_console.note).text())

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from megamul._configuration import describe
 from megamul._report import peers, sections
+from megamul._report.accelerator import accelerator_report
 from megamul._report.assumptions import Assumptions
 from megamul._report.choice import advice, chips_table
 from megamul._report.document import Document, Highlight, Quantity, Section, spell
@@ -40,6 +41,10 @@ def make_report(workload: Workload, choose: Choose, evidence: Evidence, assumpti
         return price(chip, activity, evidence, assumptions)
 
     estimate = priced(workload, run.config)
+    if run.outcome and (accelerated := run.outcome.accelerated):
+        return Report(
+            *accelerator_report(workload.name, run.outcome, accelerated, estimate, evidence, assumptions)
+        )
     findings, body = [], []
     if run.outcome:
         seconds = peers.peer_seconds(run.outcome)

@@ -57,7 +57,7 @@ class Named:
             cpu_seconds = time.process_time() - start
         if not outcome.correct:
             raise RuntimeError(f"wrong result: {self.name} on {describe(chip.config)}")
-        cost = outcome.cost
+        cost = outcome.accelerated.on_lanes if outcome.accelerated else outcome.cost
         trace = backend.trace[cost.first_command :][: cost.counters.commands]
         return Run(chip.config, summarise(trace, chip.config), cost.host_seconds, outcome, cpu_seconds)
 

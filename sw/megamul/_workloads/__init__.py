@@ -10,9 +10,11 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from typing import Protocol
 
 from megamul import Coprocessor, Counters
 from megamul._spelling import unknown
+from megamul_rtl.karatsuba.config import KaratsubaConfig
 
 
 @dataclass
@@ -46,6 +48,18 @@ class Published:
     seconds: float | None = None
 
 
+@dataclass(frozen=True)
+class Accelerated:
+    """The Karatsuba accelerator that did the work, and what the same work cost on the coprocessor."""
+
+    sizes: KaratsubaConfig
+    on_lanes: Cost
+
+    def __str__(self) -> str:
+        levels = self.sizes.hardware_levels
+        return f"the accelerator with {levels} level{'s' * (levels != 1)} in hardware"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Outcome:
     work: str
@@ -55,6 +69,8 @@ class Outcome:
     software: Mapping[str, Callable[[], object]]
     """The same work on the same inputs, by the name of the library that does it, for ``cpu_seconds``."""
     published: Sequence[Published] = ()
+    accelerated: Accelerated | None = None
+    """If set, ``cost`` is the accelerator's."""
 
 
 @dataclass(frozen=True)
@@ -78,8 +94,18 @@ def find(name: str) -> Workload:
     return Workload(name, module.PRESET, module.run)
 
 
+class _Counted(Protocol):
+    """A coprocessor or an accelerator."""
+
+    @property
+    def counters(self) -> Counters: ...
+
+    @property
+    def simulation_seconds(self) -> float: ...
+
+
 @contextmanager
-def measure(chip: Coprocessor) -> Iterator[Cost]:
+def measure(chip: _Counted) -> Iterator[Cost]:
     """Yield a ``Cost`` that is filled in, when the block ends, with what the block took."""
     cost = Cost(first_command=chip.counters.commands)
     counters, simulated, start = chip.counters, chip.simulation_seconds, time.perf_counter()

@@ -4,5 +4,6 @@ See docs/karatsuba.md.
 """
 
 from megamul.karatsuba._accelerator import Accelerator
+from megamul.karatsuba._encryptor import Encryptor
 
-__all__ = ["Accelerator"]
+__all__ = ["Accelerator", "Encryptor"]

@@ -87,8 +87,7 @@ class Accelerator:
             coefficients = [operator.index(value) for value in key]
             if min(coefficients) < 0:
                 raise ValueError("the key's coefficients must not be negative; reduce them modulo q first")
-            if (bits := max(coefficients).bit_length()) > MAX_KEY_BITS:
-                raise ValueError(f"the key's coefficients have at most {MAX_KEY_BITS:,} bits, not {bits:,}")
+            check_key_bits(bits := max(coefficients).bit_length())
             return multiply(self._device, self._sizes, coefficients, _binary(binaries, len(key)), bits)
 
     def close(self) -> None:
@@ -120,6 +119,11 @@ class Accelerator:
 def check_batch(count: int, things: str) -> None:
     if not 1 <= count <= BATCH:
         raise ValueError(f"a batch holds 1 to {BATCH} {things}, not {count:,}")
+
+
+def check_key_bits(bits: int) -> None:
+    if bits > MAX_KEY_BITS:
+        raise ValueError(f"the key's coefficients may have at most {MAX_KEY_BITS:,} bits, not {bits:,}")
 
 
 def _binary(polynomials: Collection[Coefficients], length: int) -> NDArray[np.uint8]:
