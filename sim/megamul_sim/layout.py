@@ -48,6 +48,11 @@ class Layout:
         """How many shuffles come before this depth."""
         return max(0, (2 * self.lanes).bit_length() - self.block_words(depth).bit_length())
 
+    @cached_property
+    def first_shuffled(self) -> int:
+        """The first depth that has a shuffle before it."""
+        return next(depth for depth in range(self.depths + 1) if self.shuffles(depth))
+
     def row_order(self, stage: int) -> NDArray[np.intp]:
         """The vector's rows, in the order in which this stage's pass handles them."""
         return _row_order(self, stage)

@@ -37,6 +37,12 @@ def _paper_stage(vector: Words, depth: int, inverse: bool) -> None:
     passes.radix_2(SOLINAS.field, vector, twiddles(SOLINAS, depth, True, False, inverse), False)
 
 
+def follows_twelve_point(command: c.Command, before: bool) -> bool:
+    """Whether, after this command, the 12-point command has run since the last of the paper's loads."""
+    loads = isinstance(command, c.SequentialLoad | c.ButterflyLoad)
+    return isinstance(command, c.TwelvePoint) or (before and not loads)
+
+
 class Machine:
     """The state that a program can see: the cache, the paper's view of it, and the modulus."""
 
@@ -85,26 +91,29 @@ class Machine:
             rows = port.take(command.words, command.source).reshape(-1, self._lanes)
             vector[command.words :] = 0
             vector.reshape(-1, self._lanes)[order[order < len(rows)]] = rows
-        for operand in (vector, np.array([command.scalar], np.uint64)):
-            self._modulus(command).check(operand)
+        modulus = self._modulus(command)
+        if command.prime:
+            modulus.check(max(int(vector.max()), command.scalar))
         for stage in stages:
             if stage == stages[-1] and command.sink == Place.WORDS:
                 vector = vector.copy()
-                self._butterflies(vector, layout, stage, command)
+                self._butterflies(vector, layout, stage, command, modulus)
                 port.send(vector.reshape(-1, self._lanes)[layout.row_order(stage)].ravel(), Place.WORDS)
             else:
-                self._butterflies(vector, layout, stage, command)
+                self._butterflies(vector, layout, stage, command, modulus)
                 self._shuffle(vector, layout, stage, command.inverse)
 
-    def _butterflies(self, vector: Words, layout: Layout, stage: int, command: c.Transform) -> None:
-        modulus, depth = self._modulus(command), stage - layout.triple
+    def _butterflies(
+        self, vector: Words, layout: Layout, stage: int, command: c.Transform, modulus: Modulus
+    ) -> None:
+        depth = stage - layout.triple
         if depth < 0:
             _radix_3(vector, command.inverse)
             return
         factors = twiddles(modulus, depth, layout.triple, command.negacyclic, command.inverse)
         if command.scalar != 1:
             factors = passes.scaled(modulus.field, factors, Word(command.scalar))
-        if layout.shuffles(depth):
+        if depth >= layout.first_shuffled:
             passes.radix_2_shuffled(modulus.field, vector, factors, command.inverse, self._lanes)
         else:
             passes.radix_2(modulus.field, vector, factors, command.inverse)
@@ -112,31 +121,25 @@ class Machine:
     def _shuffle(self, vector: Words, layout: Layout, stage: int, inverse: bool) -> None:
         depth = stage - layout.triple
         following = depth if inverse else depth + 1
-        if 0 < following < layout.depths and layout.shuffles(following):
+        if max(1, layout.first_shuffled) <= following < layout.depths:
             passes.shuffle(vector, self._lanes, inverse)
 
     def _multiply_add(self, command: c.MultiplyAdd, port: Port) -> None:
-        places = (command.addend, command.source, command.multiplier)
+        words, places = command.words, (command.addend, command.source, command.multiplier)
         addresses = (command.addend_address, command.source_address, command.multiplier_address)
-        streams = places.count(Place.WORDS)
-        pairs = port.take(streams * command.words, Place.WORDS).reshape(-1, 2 * self._lanes)
-        streamed = (pairs[turn::streams].ravel() for turn in range(streams))
-        addend, source, multiplier = (
-            next(streamed) if place == Place.WORDS else self._words(address, command.words)
-            for place, address in zip(places, addresses, strict=True)
+        operands = [self._cache[address : address + words] for address in addresses]
+        if streams := [turn for turn, place in enumerate(places) if place is Place.WORDS]:
+            pairs = port.take(len(streams) * words, Place.WORDS).reshape(-1, len(streams), 2 * self._lanes)
+            for position, turn in enumerate(streams):
+                operands[turn] = pairs[:, position].ravel()
+        addend, source, multiplier = operands
+        modulus, adds, scales = self._modulus(command), places[0] is not Place.NONE, places[2] is Place.NONE
+        result = np.empty(words, np.uint64)
+        largest_source, largest_other = passes.multiply_add(
+            modulus.field, result, addend, source, multiplier, Word(command.scalar), adds, scales
         )
-        modulus = self._modulus(command)
-        if command.multiplier == Place.NONE:
-            modulus.check(source, 1 << MODULUS_BITS if command.prime else P)
-            modulus.check(np.array([command.scalar], np.uint64))
-            result = passes.scaled(modulus.field, source, Word(command.scalar))
-        else:
-            modulus.check(source)
-            modulus.check(multiplier)
-            result = passes.products(modulus.field, source, multiplier)
-        if command.addend != Place.NONE:
-            modulus.check(addend)
-            result = passes.sums(modulus.field, addend, result)
+        modulus.check(largest_source, 1 << MODULUS_BITS if scales and command.prime else None)
+        modulus.check(largest_other)
 
         if command.sink == Place.CACHE:
             self._words(command.address, command.words)[:] = result
@@ -146,8 +149,7 @@ class Machine:
             port.send(passes.carried(result, Word(command.digit_bits)), Place.DIGITS)
 
     def _paper_command(self, command: c.PaperCommand, port: Port) -> None:
-        if isinstance(command, c.SequentialLoad | c.ButterflyLoad):
-            self.twelve_point_done = False
+        self.twelve_point_done = follows_twelve_point(command, self.twelve_point_done)
         field, vector = SOLINAS.field, self._words(0, command.length)
         positions = _paper_positions(command.length, self.twelve_point_done)
         match command:
@@ -165,7 +167,6 @@ class Machine:
                 _radix_3(vector, inverse)
                 for depth in (0, 1):
                     _paper_stage(vector, depth, inverse)
-                self.twelve_point_done = True
             case c.StageReconstruction(stage=stage, inverse=inverse):
                 _paper_stage(vector, stage + 1, inverse)
             case c.InnerMultiplication():

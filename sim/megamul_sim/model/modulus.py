@@ -1,7 +1,7 @@
 """A modulus with its roots of unity: the Solinas prime, or what ``SetModulus`` has loaded."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -26,7 +26,7 @@ class Modulus:
     root: int = 1
     order: int = 1
 
-    @property
+    @cached_property
     def field(self) -> Field:
         return field_of(self.value)
 
@@ -35,10 +35,10 @@ class Modulus:
             raise UndefinedResult(f"no tables with a root of order {order} modulo {self.value} are loaded")
         return pow(self.root, self.order // order * (-1 if inverse else 1), self.value)
 
-    def check(self, words: Words, bound: int | None = None) -> None:
-        """The words must lie below ``bound``, or else below the modulus. Nothing in the chip reaches p."""
+    def check(self, largest: int, bound: int | None = None) -> None:
+        """An operand's words must lie below ``bound``, or else below the modulus."""
         bound = bound or self.value
-        if bound != P and (largest := int(words.max())) >= bound:
+        if largest >= bound:
             raise UndefinedResult(
                 f"an operand modulo {self.value} must be below {bound}, and {largest} is not"
             )

@@ -84,11 +84,23 @@ def scaled(field: Field, a: Words, scalar: Word) -> Words:
 
 
 @kernel
-def sums(field: Field, a: Words, b: Words) -> Words:
-    result = np.empty(a.size, np.uint64)
-    for i in range(a.size):
-        result[i] = add(field, a[i], b[i])
-    return result
+def multiply_add(
+    field: Field,
+    result: Words,
+    addend: Words,
+    source: Words,
+    multiplier: Words,
+    scalar: Word,
+    adds: bool,
+    scales: bool,
+) -> tuple[int, int]:
+    """Returns the largest word of the source, and of the other operands that count."""
+    largest_source = largest_other = Word(0)
+    for i in range(result.size):
+        a, b, c = addend[i] if adds else Word(0), source[i], scalar if scales else multiplier[i]
+        largest_source, largest_other = max(largest_source, b), max(largest_other, a, c)
+        result[i] = add(field, a, multiply(field, b, c))
+    return largest_source, largest_other  # type: ignore[return-value]
 
 
 @kernel

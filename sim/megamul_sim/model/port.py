@@ -7,6 +7,8 @@ from megamul_rtl.solinas import P
 from megamul_sim.backend import SimulatorError, Slots
 from megamul_sim.layout import Words
 
+_P = np.uint64(P)
+
 
 class Port:
     """Each call moves all of one command's data in one direction, in whole beats."""
@@ -30,7 +32,7 @@ class Port:
         if place == Place.DIGITS:
             return taken.astype(np.uint64)
         words = taken.view(np.uint64)
-        return np.where(words < P, words, words - np.uint64(P))
+        return np.asarray(np.minimum(words, words - _P))  # a word below p wraps round to a larger one
 
     def send(self, values: Words, place: Place) -> None:
         slots = values.view(np.uint32) if place == Place.WORDS else values

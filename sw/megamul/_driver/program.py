@@ -46,6 +46,8 @@ class Program:
             rows = operands[0].reshape(-1, self.config.lanes)
             order = self._row_order(command, last=False)
             data = rows[order[order < len(rows)]]
+        elif len(operands) == 1:
+            data = operands[0]
         else:
             data = np.hstack([operand.reshape(-1, self.config.pair_words) for operand in operands])
         self._data.append(padded(data.ravel().view(np.uint32), self.config.beat_slots))
@@ -65,7 +67,7 @@ class Program:
 
     def streams(self) -> tuple[Slots, Slots]:
         """The command stream and the input stream."""
-        return np.frombuffer(c.encode(self._commands), np.uint32), np.concatenate(self._data)
+        return np.frombuffer(b"".join(map(_encoded, self._commands)), np.uint32), np.concatenate(self._data)
 
     def results(self, packets: list[Slots]) -> list[Vector]:
         """One vector for each command that has output."""
@@ -85,6 +87,11 @@ class Program:
         """The order of the command's first or last pass."""
         stage = command.stage if last == command.inverse else command.stage + command.stages - 1
         return Layout(command.length, self.config.lanes).row_order(stage)
+
+
+@lru_cache(maxsize=1 << 14)
+def _encoded(command: c.Command) -> bytes:
+    return c.encode([command])
 
 
 @lru_cache(maxsize=256)
