@@ -36,17 +36,20 @@ def noise_budget(ring: Ring, a: Words, t: int) -> float:
     return math.log2(ring.modulus) - math.log2(2 * max(largest, 1))
 
 
-def scaled_product(ring: Ring, a: Sequence[Words], b: Sequence[Words], t: int) -> list[Words]:
+def scaled_product(
+    ring: Ring, a: Sequence[Words], b: Sequence[Words], t: int, *, slack_bits: int = 0
+) -> list[Words]:
     """t/q times the product of two polynomials in a second variable, rounded, and divided by the ring's unit.
 
     As Kim, Polyakov and Zucca do, first scale ``b`` from q to an auxiliary modulus P. The product is then
     needed only modulo q·P, however large it grows, and dividing by P leaves it modulo q at once.
 
     The result is that for a ``b`` whose coefficients, taken from (−q/2, q/2], are each lowered by less than
-    k·q/P for k primes in q; and it is rounded down by less than the number of primes in P.
+    k·q/P for k primes in q; and it is rounded down by less than the number of primes in P. A caller
+    that adds far more noise than that anyway can give P ``slack_bits`` fewer bits, and save cycles.
     """
     device, q = ring.device, ring.primes
-    p = auxiliary_primes(ring.cyclotomic.length, q)
+    p = auxiliary_primes(ring.cyclotomic.length, q, slack_bits)
     # Side by side, the polynomials share each conversion's commands.
     a_q = np.hstack(a)
     b_p = divide(device, np.hstack(b), q, p, numerator=math.prod(p), centred=False)
@@ -60,9 +63,9 @@ def scaled_product(ring: Ring, a: Sequence[Words], b: Sequence[Words], t: int) -
 
 
 @lru_cache(maxsize=32)
-def auxiliary_primes(length: int, primes: tuple[int, ...]) -> tuple[int, ...]:
+def auxiliary_primes(length: int, primes: tuple[int, ...], slack_bits: int) -> tuple[int, ...]:
     fresh = (prime for prime in primes_of_size(MAX_BITS, length) if prime not in primes)
-    chosen: list[int] = []
-    while math.prod(chosen) < math.prod(primes) << _SPARE_BITS:
+    chosen = [next(fresh)]
+    while math.prod(chosen) << slack_bits < math.prod(primes) << _SPARE_BITS:
         chosen.append(next(fresh))
     return tuple(chosen)

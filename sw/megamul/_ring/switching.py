@@ -29,6 +29,11 @@ class Gadget:
         return [slice(start, min(start + self.digit_primes, len(self.primes))) for start in starts]
 
     @property
+    def switches(self) -> bool:
+        """Whether it is of any use. A lone digit would be as large as the modulus, and its noise with it."""
+        return bool(self.special_prime) or len(self.digits) > 1
+
+    @property
     def factors(self) -> list[int]:
         """For each digit, the special prime modulo that digit's primes, and 0 modulo all others."""
         q = math.prod(self.primes)

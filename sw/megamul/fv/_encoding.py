@@ -30,7 +30,7 @@ def checked(parameters: Parameters, message: Message) -> int | Words:
     def residue(value: object) -> int:
         if isinstance(value, np.bool_):
             return int(value)
-        if not isinstance(value, SupportsIndex):
+        if not isinstance(value, SupportsIndex) or (isinstance(value, np.ndarray) and value.ndim):
             raise TypeError(f"a message holds integers, not {type(value).__name__}")
         number = operator.index(value)
         if not -((t - 1) // 2) <= number < t:
@@ -95,4 +95,4 @@ def _slot_places(degree: int) -> NDArray[np.intp]:
     """As in SEAL, slot i of the first row is the value at ψ^(3^i), and of the second at its inverse."""
     exponents = np.array([pow(GENERATOR, i, 2 * degree) for i in range(degree // 2)])
     odd = np.concatenate([exponents, 2 * degree - exponents])
-    return np.take(bit_reversal(degree.bit_length() - 1), odd // 2)
+    return np.asarray(bit_reversal(degree.bit_length() - 1)[odd // 2])

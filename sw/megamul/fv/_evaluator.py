@@ -126,9 +126,8 @@ class Evaluator:
         return np.stack(self._ring.multiply(list(a), lifted))
 
     def _product(self, a: Words, b: Words) -> Words:
-        c0, c1, c2 = product = scaling.scaled_product(
-            self._ring, list(a), list(b), self._parameters.plain_modulus
-        )
+        t, slack = self._parameters.plain_modulus, self._parameters._noise.slack_bits
+        c0, c1, c2 = product = scaling.scaled_product(self._ring, list(a), list(b), t, slack_bits=slack)
         if not self._parameters._relinearises:
             return np.stack([self._ring.times_unit(each) for each in product])
         return np.stack(self._relineariser.apply(c2, [c0, c1]))

@@ -28,7 +28,7 @@ def together(*budgets: float) -> float:
 
 
 class NoiseModel:
-    """``fresh`` is the budget of an encryption. The other attributes are those of one step's own noise."""
+    """``fresh`` is the budget of an encryption. ``plain`` and ``switch`` are those of a step's noise."""
 
     def __init__(self, ring: Cyclotomic, gadget: Gadget, t: int, deviation: float) -> None:
         n, q, special = ring.degree, math.prod(gadget.primes), gadget.special_prime
@@ -54,12 +54,14 @@ class NoiseModel:
         if special:
             self.switch = together(self.switch, budget(division))
 
-        auxiliary = auxiliary_primes(ring.length, gadget.primes)
-        self._rescaled = budget(
-            len(gadget.primes) * q / math.prod(auxiliary) * math.sqrt(n / 3) * (1 + secret)
-        )
+        # A product first rounds one factor to an auxiliary modulus, which may be as coarse as the noise of
+        # its relinearisation will hide.
+        rescaled = budget(len(gadget.primes) * math.sqrt(n / 3) * (1 + secret))
+        self.slack_bits = max(0, math.floor(rescaled - self._growth - self.switch)) * gadget.switches
+        auxiliary = auxiliary_primes(ring.length, gadget.primes, self.slack_bits)
+        self._rescaled = rescaled + math.log2(math.prod(auxiliary)) - math.log2(q)
         own = [budget(len(auxiliary) * math.sqrt(n / 3) * (1 + secret + secret * worst_secret))]
-        own += [self.switch] * (bool(special) or len(digits) > 1)
+        own += [self.switch] * gadget.switches
         self._product = together(*own) - (not ring.negacyclic)  # the ring's unit is at most 2 in size
 
     def product(self, a: float, b: float) -> float:
