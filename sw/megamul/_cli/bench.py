@@ -105,6 +105,8 @@ def _figures(run: Run, backend: str) -> dict[str, object]:
         "software_seconds": run.software_seconds,
         "published": [dataclasses.asdict(peer) for peer in run.outcome.published],
     }
+    if run.outcome.asides:
+        figures["asides"] = [dataclasses.asdict(aside) for aside in run.outcome.asides]
     if accelerated := run.outcome.accelerated:
         figures["accelerator"] = dataclasses.asdict(accelerated.sizes)
         figures["on_lanes"] = accelerated.on_lanes.figures()
@@ -147,6 +149,9 @@ def _cells(run: Run) -> Iterator[tuple[tuple[str, str], str | None]]:
     for name, seconds in run.software_seconds.items():
         yield (name, f"{name}, measured here"), _duration(seconds)
         yield (name, "  our clock to match it"), f"{cycles / seconds / 1e6:,.0f} MHz"
+    for aside in run.outcome.asides:
+        yield (aside.name, f"{aside.name}, cycles"), f"{aside.cycles:,}"
+        yield (aside.name, "  published"), f"{aside.published_cycles:,}" if aside.published_cycles else None
     yield ("chip", "host time"), _duration(cost.host_seconds)
     yield ("chip", "simulation time"), _duration(cost.simulation_seconds)
 

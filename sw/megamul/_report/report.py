@@ -16,6 +16,7 @@ from megamul._report.evidence import Evidence
 from megamul._report.figure import Figure
 from megamul._report.formats import FORMAT_VERSION, Record, records
 from megamul._report.workload import Choose, Named, Run, Workload
+from megamul._workloads import Aside
 from megamul_rtl.config import PRESETS, Config, ConfigError
 
 _QUICK_SECONDS = 0.5
@@ -49,6 +50,7 @@ def make_report(workload: Workload, choose: Choose, evidence: Evidence, assumpti
     if run.outcome:
         seconds = peers.peer_seconds(run.outcome)
         findings += [_verdict(estimate, name, time) for name, time in seconds.items()]
+        findings += [_aside(aside) for aside in run.outcome.asides]
         findings.append(f"On top of the chip's time, the Python driver took {spell(run.host_seconds, 's')}.")
         if seconds or run.outcome.published:
             body.append(peers.comparison_section(estimate, run.outcome, seconds, run.host_seconds))
@@ -107,6 +109,11 @@ def _verdict(estimate: Estimate, peer: str, seconds: Figure) -> str:
         spell(seconds.value / t.value, "speed-up") for t in (estimate.seconds, estimate.packaged_seconds)
     )
     return f"Against {peer} ({spell(seconds.value, 's')}): {core} as a core, {packaged} in its package."
+
+
+def _aside(aside: Aside) -> str:
+    theirs = f"; the published figure is {aside.published_cycles:,}" if aside.published_cycles else ""
+    return f"One {aside.name} takes {aside.cycles:,} cycles, transfers included{theirs}."
 
 
 def _cautions(estimate: Estimate, assumptions: Assumptions) -> list[str]:

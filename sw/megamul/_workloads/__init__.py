@@ -48,6 +48,16 @@ class Published:
     seconds: float | None = None
 
 
+@dataclass(frozen=True, kw_only=True)
+class Aside:
+    """A lesser operation on the same inputs, which is no part of the workload's cost."""
+
+    name: str
+    cycles: int
+    published_cycles: int | None = None
+    """The figure of the workload's first published peer."""
+
+
 @dataclass(frozen=True)
 class Accelerated:
     """The Karatsuba accelerator that did the work, and what the same work cost on the coprocessor."""
@@ -69,6 +79,7 @@ class Outcome:
     software: Mapping[str, Callable[[], object]]
     """The same work on the same inputs, by the name of the library that does it, for ``cpu_seconds``."""
     published: Sequence[Published] = ()
+    asides: Sequence[Aside] = ()
     accelerated: Accelerated | None = None
     """If set, ``cost`` is the accelerator's."""
 
