@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from megamul._storage import Location
 from megamul.fv._parameters import Parameters
 from megamul_sim.layout import Words
 
@@ -20,6 +22,22 @@ class Keyed:
 
     parameters: Parameters
     identity: str | None
+
+    def save(self, path: Location, *, format: str = "megamul", overwrite: bool = False) -> None:
+        """Write a file in the format ``"megamul"`` or ``"seal"``. A secret key gets mode 0600.
+
+        Without ``overwrite``, a key replaces no file, and a ciphertext replaces no key.
+        """
+        from megamul.fv import _files
+
+        _files.write(path, self, format, overwrite=overwrite)
+
+    @classmethod
+    def load(cls, path: Location, parameters: Parameters | str | None = None) -> Self:
+        """Read a file in either format. SEAL's needs the ``parameters``, and megamul's is held to them."""
+        from megamul.fv import _files
+
+        return _files.load(path, cls, parameters)[0]
 
     def __repr__(self) -> str:
         owner = self.identity[:8] if self.identity else "an unknown key"

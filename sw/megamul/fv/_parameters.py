@@ -12,6 +12,7 @@ from megamul._primes import MAX_BITS
 from megamul._ring.cyclotomic import cyclotomic
 from megamul._ring.switching import Gadget
 from megamul._spelling import unknown
+from megamul._storage import Location
 from megamul.fv._noise import NoiseModel
 
 MAX_DEGREE = 32_768
@@ -140,6 +141,19 @@ class Parameters:
             digit_primes=digit_primes,
             insecure=insecure,
         )
+
+    @staticmethod
+    def load(path: Location, *, insecure: bool = False) -> "Parameters":
+        """Read a file in either format. A weak set in SEAL's needs ``insecure``."""
+        from megamul.fv import _files
+
+        return _files.load_parameters(path, insecure=insecure)
+
+    def save(self, path: Location, *, format: str = "megamul", overwrite: bool = False) -> None:
+        """Write a file in the format ``"megamul"`` or ``"seal"``. Only ``overwrite`` replaces one."""
+        from megamul.fv import _files
+
+        _files.write(path, self, format, overwrite=overwrite)
 
     @property
     def degree(self) -> int:

@@ -1,0 +1,172 @@
+"""Keys and ciphertexts cross to real SEAL and back."""
+
+import random
+import stat
+
+import numpy as np
+import pytest
+
+import real_seal
+from megamul import Coprocessor, fv
+from megamul.fv._kinds import Plaintext
+from real_seal import Seal, api, members, packed, settings
+
+T = 65_537
+SIZES = [4096, 8192]
+WIDE_PRIMES = [864691128455139329, 864691128455145473]
+"""Near 1.5 × 2^59, where one random word in 64 would bias its residue."""
+
+
+@pytest.fixture(scope="module")
+def chip():
+    with Coprocessor("fhe", backend="model") as chip:
+        yield chip
+
+
+def vectors(degree, t=T):
+    generator = random.Random(degree)
+    return (np.array([generator.randrange(t) for _ in range(degree)]) for _ in range(2))
+
+
+def turned(values, steps):
+    return np.roll(values.reshape(2, -1), -steps, axis=1).ravel()
+
+
+def swapped(values):
+    return np.roll(values, len(values) // 2)
+
+
+class Ours:
+    """This side, opened from the files in SEAL's folder."""
+
+    def __init__(self, chip, folder):
+        self.folder = folder
+        self.parameters = fv.Parameters.load(folder / "fv.parameters", insecure=True)
+        names = {"fv.public": fv.PublicKey, "fv.relin": fv.RelinearisationKey, "fv.rotation": fv.RotationKeys}
+        keys = [self.load(kind, name) for name, kind in names.items() if (folder / name).exists()]
+        self.evaluator = fv.Evaluator(chip, *keys)
+        self.decryptor = fv.Decryptor(chip, self.load(fv.SecretKey, "fv.secret"))
+
+    def load(self, kind, name):
+        return kind.load(self.folder / name, self.parameters)
+
+    def ciphertext(self, name):
+        return self.evaluator.adopt(self.load(fv.Ciphertext, name))
+
+    def decrypt(self, name):
+        return self.decryptor.decrypt(self.ciphertext(name))
+
+    def save(self, ciphertext, name):
+        ciphertext.save(self.folder / name, format="seal")
+        return name
+
+
+@pytest.fixture(scope="module", params=SIZES)
+def sides(request, chip, tmp_path_factory):
+    """Both sides, with keys that SEAL made: for 1 step, 4 steps and the swap."""
+    degree, folder = request.param, tmp_path_factory.mktemp("seal")
+    seal = Seal(folder, settings(degree)).keygen([3, 3**4, 2 * degree - 1])
+    return seal, Ours(chip, folder), *vectors(degree)
+
+
+def test_seals_ciphertexts_are_evaluated_here_and_decrypted_by_seal(sides):
+    seal, ours, x, y = sides
+    assert ours.parameters == fv.Parameters.named(f"seal-{len(x)}")
+    seal.save(seal.encrypt(x.tolist()), "a")
+    seal.save(seal.encrypt_seeded(y.tolist()), "b")
+    a, b = ours.ciphertext("a"), ours.ciphertext("b")
+    result = (a * b + a - y.tolist()).rotate(5).swap_rows()
+    assert seal.decrypt(ours.save(result, "c")) == swapped(turned((x * y + x - y) % T, 5)).tolist()
+    assert abs(ours.decryptor.noise_budget(result) - seal.noise_budget("c")) <= 2
+    assert 0 < result.noise_budget < seal.noise_budget("c")
+
+
+def test_key_switching_matches_seal_bit_for_bit(sides):
+    seal, ours, x, y = sides
+    product = seal.compute("multiply", seal.encrypt(x.tolist()), seal.encrypt(y.tolist()))
+    relinearised = seal.compute("relinearize", product, seal.load("RelinKeys", "fv.relin"))
+    seal.save(product, "three")
+    seal.save(seal.compute("rotate_rows", relinearised, 4, seal.load("GaloisKeys", "fv.rotation")), "turned")
+    assert ours.decrypt("three") == (x * y % T).tolist()
+    assert np.array_equal(
+        ours.ciphertext("three").rotate(4)._polynomials, ours.ciphertext("turned")._polynomials
+    )
+
+
+def test_a_ciphertext_that_seal_switched_down_is_lifted(sides):
+    seal, ours, x, _ = sides
+    seal.save(seal.compute("mod_switch_to", seal.encrypt(x.tolist()), seal.context.last_parms_id()), "low")
+    low = ours.ciphertext("low")
+    assert seal.decrypt(ours.save(low + 1, "lifted")) == ((x + 1) % T).tolist()
+    assert abs(seal.noise_budget("lifted") - seal.noise_budget("low")) <= 1
+    assert 0 < ours.decryptor.noise_budget(low) - low.noise_budget < 6
+
+
+def test_plaintexts_cross_both_ways(sides):
+    seal, ours, x, _ = sides
+    assert ours.load(Plaintext, seal.save(seal.encode(x.tolist()), "plain")).values == x.tolist()
+    assert ours.load(Plaintext, seal.save(api.Plaintext("7"), "short")).values == [7] * len(x)
+    assert ours.load(Plaintext, seal.save(api.Plaintext(), "empty")).values == [0] * len(x)
+    Plaintext(ours.parameters, None, [5, -1]).save(ours.folder / "back", format="seal")
+    assert seal.decode(seal.load("Plaintext", "back"))[:3] == [5, T - 1, 0]
+
+
+@pytest.mark.parametrize("degree", SIZES)
+def test_keys_and_ciphertexts_from_here_are_evaluated_by_seal(chip, tmp_path, degree):
+    keys = fv.keygen(f"seal-{degree}", rotations=[-2, 0], seed=degree)
+    names = "parameters", "secret", "public", "relin", "rotation"
+    for name, item in zip(names, (keys.public.parameters, *keys), strict=True):
+        item.save(tmp_path / f"fv.{name}", format="seal")
+    assert stat.S_IMODE((tmp_path / "fv.secret").stat().st_mode) == 0o600
+    x, y = vectors(degree)
+    fv.Evaluator(chip, keys.public).encrypt(x).save(tmp_path / "a", format="seal")
+
+    seal = Seal(tmp_path)
+    galois = seal.load("GaloisKeys", "fv.rotation")
+    result = seal.compute("multiply", seal.load("Ciphertext", "a"), seal.encrypt(y.tolist()))
+    result = seal.compute("relinearize", result, seal.load("RelinKeys", "fv.relin"))
+    result = seal.compute("rotate_columns", seal.compute("rotate_rows", result, -2, galois), galois)
+    back = fv.Ciphertext.load(seal.save(result, "c"), f"seal-{degree}")
+    expected = swapped(turned(x * y % T, -2)).tolist()
+    assert fv.Decryptor(chip, keys.secret).decrypt(back) == expected
+    assert seal.decrypt("c") == expected
+
+
+def test_one_prime_has_no_special_prime(chip, tmp_path):
+    seal = Seal(tmp_path, settings(2048, plain_modulus=12_289)).keygen()
+    ours, (x, y) = Ours(chip, tmp_path), vectors(2048, 12_289)
+    assert ours.parameters == fv.Parameters.named("seal-2048")
+    seal.save(seal.encrypt_seeded(x.tolist()), "a")
+    total = ours.ciphertext("a") + ours.evaluator.encrypt(y)
+    assert seal.decrypt(ours.save(total, "c")) == ((x + y) % 12_289).tolist()
+
+
+@pytest.mark.parametrize("degree", [64, 1024])
+@pytest.mark.parametrize("generator", [1, 2], ids=["blake2xb", "shake256"])
+def test_a_seed_expands_as_in_seal(tmp_path, degree, generator):
+    seal = Seal(tmp_path, settings(degree, [*WIDE_PRIMES, 12_289])).keygen()
+    parameters = fv.Parameters.load(tmp_path / "fv.parameters", insecure=True)
+    body = members(seal.save(seal.encrypt_seeded([1]), "seeded"))
+    body[-65:] = bytes([generator, *range(64)])
+    (tmp_path / "seeded").write_bytes(packed(body))
+    seal.save(seal.load("Ciphertext", "seeded"), "whole")
+    seeded, whole = (fv.Ciphertext.load(tmp_path / name, parameters) for name in ("seeded", "whole"))
+    assert np.array_equal(seeded._polynomials, whole._polynomials)
+
+
+@pytest.mark.parametrize("compression", [real_seal.NONE, real_seal.ZLIB])
+def test_the_other_compressions(sides, compression):
+    seal, ours, x, _ = sides
+    path = seal.save(seal.encrypt(x.tolist()), "repacked")
+    path.write_bytes(packed(members(path), compression))
+    assert ours.decrypt("repacked") == seal.decrypt("repacked") == x.tolist()
+
+
+def test_seal_notices_damage_to_a_file_from_here(sides):
+    seal, ours, x, _ = sides
+    path = ours.folder / ours.save(ours.evaluator.encrypt(x), "summed")
+    path.write_bytes(path.read_bytes()[:-4] + bytes(4))  # the checksum
+    with pytest.raises(RuntimeError):
+        seal.load("Ciphertext", "summed")
+    with pytest.raises(ValueError, match="checksum"):
+        ours.ciphertext("summed")
