@@ -16,8 +16,8 @@ from .serial import PACE
 class Leaves(Block):
     """Every part of the key times the same part of each binary operand, two cycles after the key's bits.
 
-    A part that more middle products lead to has wider weights. Parts of one width form a group, which shares
-    its planes. Bit n of ``load`` shifts the binary operands' bits into the weights of the group with n.
+    Each middle product on the way to a part widens its weights by a bit. The parts with n such products form
+    group n, and share their planes. Bit n of ``load`` shifts the binary operands into that group's weights.
     """
 
     latency = 2
