@@ -69,10 +69,8 @@ class Ring:
         return np.array([operator.index(value) % self._modulus for value in coefficients], np.uint64)
 
     def _places(self) -> NDArray[np.intp]:
-        """Where the chip leaves each value: bit-reversed, with a pair's even words in its first row."""
-        lanes = self._device.config.lanes
-        pair, word = np.divmod(bit_reversal(self._length.bit_length() - 1), 2 * lanes)
-        return np.asarray((2 * pair + word % 2) * lanes + word // 2)
+        """Where the chip leaves each value of the natural order."""
+        return np.asarray(self._convolver().places[bit_reversal(self._length.bit_length() - 1)])
 
     def _multiply_as_integers(self, a: Vector, b: Vector) -> list[int]:
         """Kronecker substitution, for a chip that has only the Solinas prime: x becomes a power of two."""

@@ -8,6 +8,9 @@ beforehand, and multiplied as it streams back in.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from megamul._driver import batches
 from megamul._driver.device import Device
 from megamul._driver.epochs import Epoch, plan_epochs
@@ -51,6 +54,13 @@ class Convolver:
         self._length = length
         self._epochs = plan_epochs(length, device.config, negacyclic=negacyclic)
         self._layout = Layout(self._epochs[-1].batch_words, device.config.lanes)
+
+    @property
+    def places(self) -> NDArray[np.intp]:
+        """Where a spectrum of 2^k points keeps its bit-reversed values: a pair's even ones come first."""
+        lanes = self._device.config.lanes
+        pair, word = np.divmod(np.arange(self._length), 2 * lanes)
+        return np.asarray((2 * pair + word % 2) * lanes + word // 2)
 
     def spectrum(self, vector: Vector) -> Spectrum:
         return Spectrum(self._forward(vector, self._epochs))

@@ -6,7 +6,6 @@ Value i is that at ψ^(2·bitrev(i) + 1), where ψ is the smallest root of order
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from megamul._driver.convolution import Convolver, Spectrum
 from megamul._driver.device import Device
@@ -17,20 +16,18 @@ from megamul_sim.layout import Layout, Words
 
 def to_values(device: Device, polynomials: Words, primes: Sequence[int]) -> Words:
     """``polynomials`` has any shape that ends in (primes, n)."""
-    places = _places(device, polynomials.shape[-1])
     return _each_row(
-        device, polynomials, primes, lambda convolver, row: convolver.spectrum(row).words[places]
+        device, polynomials, primes, lambda convolver, row: convolver.spectrum(row).words[convolver.places]
     )
 
 
 def from_values(device: Device, values: Words, primes: Sequence[int]) -> Words:
     """The inverse of ``to_values``."""
     degree = values.shape[-1]
-    places = _places(device, degree)
 
     def coefficients(convolver: Convolver, row: Words) -> Vector:
         words = np.zeros(Layout(degree, device.config.lanes).extent, np.uint64)
-        words[places] = row
+        words[convolver.places] = row
         return convolver.coefficients(Spectrum(words))
 
     return _each_row(device, values, primes, coefficients)
@@ -43,13 +40,6 @@ def substitute(a: Words, primes: Sequence[int], element: int) -> Words:
     moved = np.empty_like(a)
     moved[..., places] = np.where((wraps == 1) & (a != 0), np.array(primes, np.uint64)[:, None] - a, a)
     return moved
-
-
-def _places(device: Device, degree: int) -> NDArray[np.intp]:
-    """Where the chip leaves each value: a pair's even words are in its first row."""
-    lanes = device.config.lanes
-    pair, word = np.divmod(np.arange(degree), 2 * lanes)
-    return np.asarray((2 * pair + word % 2) * lanes + word // 2)
 
 
 def _each_row(

@@ -41,7 +41,7 @@ def scaled_product(
 ) -> list[Words]:
     """t/q times the product of two polynomials in a second variable, rounded, and divided by the ring's unit.
 
-    As Kim, Polyakov and Zucca do, first scale ``b`` from q to an auxiliary modulus P. The product is then
+    As in OpenFHE's HPSPOVERQ, first scale ``b`` from q to an auxiliary modulus P. The product is then
     needed only modulo q·P, however large it grows, and dividing by P leaves it modulo q at once.
 
     The result is that for a ``b`` whose coefficients, taken from (−q/2, q/2], are each lowered by less than
