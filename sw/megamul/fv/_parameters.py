@@ -44,7 +44,7 @@ _SECURE_BITS = {1024: 27, 2048: 54, 4096: 109, 8192: 218, 16384: 438, 32768: 881
 """The largest modulus for 128 bits of classical security with a ternary secret, as SEAL enforces it."""
 
 # The index, the bits of q, the deviation, and the primes in a digit.
-_BIT_SETS = {"hepcloud": (65_535, 1228, 50.0, 4), "insecure-bits": (31, 434, STANDARD_DEVIATION, 1)}
+_BIT_SETS = {"hepcloud": (65_535, 1228, 50.0, 4), "insecure-bits": (31, 363, STANDARD_DEVIATION, 1)}
 
 NAMES = (*(f"seal-{degree}" for degree in _SEAL_PRIMES), *_BIT_SETS)
 
@@ -210,8 +210,7 @@ class Parameters:
 
     @property
     def _relinearises(self) -> bool:
-        """A lone digit would be as large as q, and its noise with it."""
-        return bool(self.special_prime) or len(self._gadget.digits) > 1
+        return self._gadget.switches
 
     @cached_property
     def _noise(self) -> NoiseModel:
