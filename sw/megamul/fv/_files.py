@@ -38,7 +38,10 @@ def read(path: Location, kinds: Sequence[str], parameters: Callable[[str], Param
     SEAL's keys and ciphertexts name their parameters only by a hash, so ``parameters(kind)`` gives them.
     """
     with Path(path).open("rb") as file:
-        if format_of(file.peek()) != "seal":
+        opening = file.peek()[:16]
+        if len(opening) == 16 and format_of(opening) is None and b"megamul" not in opening:
+            raise FileError(path, "neither in megamul's format nor in that of SEAL's own save()")
+        if format_of(opening) != "seal":
             own = [kind for kind in kinds if kind != KINDS[Plaintext]]
             record = _storage.decode(path, file, _records.SCHEME, *own)
             return Opened(_records.from_record(path, record), "megamul")

@@ -143,6 +143,7 @@ def test_wrong_members(seal, name, change, cause):
         (lambda data: data[:9], "truncated: it has only 9 bytes"),
         (lambda data: data[:500], "truncated or damaged: it has 500 bytes and claims"),
         (put(8, 2**62), "claims 4,611,686,018,427,387,904"),
+        (lambda data: b"\x0a\x01\x02" + data, "neither in megamul's format nor in that of SEAL's"),
         (put(8, 0), "and claims 0"),
         (lambda data: data + b"\n", "damaged: it has"),
         (lambda data: data + data, "holds several SEAL objects"),
