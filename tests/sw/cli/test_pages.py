@@ -18,7 +18,7 @@ def page(name):
     return (DOCS / name).read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("name", ["command-line.md", "configuration.md", "gentry-halevi.md"])
+@pytest.mark.parametrize("name", ["command-line.md", "configuration.md", "fv-files.md", "gentry-halevi.md"])
 def test_examples(megamul, name, monkeypatch):
     monkeypatch.delenv("PDK_ROOT", raising=False)
     blocks = re.findall(r"^```(\w+)\n(.*?)^```$", page(name), re.MULTILINE | re.DOTALL)
