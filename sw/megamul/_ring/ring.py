@@ -72,7 +72,7 @@ class Ring:
         q = gmpy2.mpz(self.modulus)
         shares = np.array([q // p * pow(q // p, -1, p) for p in self.primes], object)
         half = (q - 1) // 2
-        return [(shares.dot(column.astype(object)) + half) % q - half for column in a.T]
+        return list((shares.dot(a.astype(object)) + half) % q - half)
 
     def combine(self, a: Words, scalar: int, plus: Words | None = None) -> Words:
         """``plus`` + ``scalar``·``a``."""

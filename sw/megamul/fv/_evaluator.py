@@ -137,9 +137,6 @@ class Evaluator:
         c0, c1, c2 = (self._ring.over_unit(each) for each in a)
         return np.stack(self._relineariser.apply(c2, [c0, c1]))
 
-    def _relinearised(self, ciphertext: Ciphertext) -> Ciphertext:
-        return self.adopt(ciphertext)._of_two()
-
     def _substitute(self, a: Words, elements: Iterable[int]) -> Words:
         for element in elements:
             if element not in self._rotations:

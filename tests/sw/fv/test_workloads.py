@@ -30,7 +30,9 @@ def test_seal_16384_beside_seal():
 def test_bench_and_report_give_the_addition_too(megamul, monkeypatch):  # noqa: F811
     monkeypatch.setattr(fv_hepcloud, "PARAMETERS", "insecure-bits")
     monkeypatch.setattr("megamul._report.report._QUICK_SECONDS", 0)
-    (aside,) = megamul("bench fv-hepcloud --json").json["fv-hepcloud"]["asides"]
+    figures = megamul("bench fv-hepcloud --json").json["fv-hepcloud"]
+    assert figures["correct"]
+    (aside,) = figures["asides"]
     assert (aside["name"], aside["published_cycles"]) == ("addition", 83_968)
     assert re.search(
         rf"addition, cycles +{aside['cycles']:,}\n  published +83,968", megamul("bench fv-hepcloud").out
@@ -40,7 +42,6 @@ def test_bench_and_report_give_the_addition_too(megamul, monkeypatch):  # noqa: 
 
 def test_a_workload_notices_a_wrong_product(monkeypatch):
     monkeypatch.setattr(fv_hepcloud, "PARAMETERS", "insecure-bits")
-    assert run("fv-hepcloud").correct
     right = scaling.scaled_product
     monkeypatch.setattr(scaling, "scaled_product", lambda *given, **options: right(*given, **options)[::-1])
     assert not run("fv-hepcloud").correct

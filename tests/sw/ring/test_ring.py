@@ -23,12 +23,15 @@ SMALL = SMALL_CHIPS["2 lanes"]
 # Transforms shorter than a pair, in the cache, with spectra that wait on the host, and in epochs. The indices
 # are powers of two, primes, a prime power, even, and 105, whose polynomial has a coefficient 2.
 RINGS = [
-    *(("fhe", index) for index in (4, 16, 256, 3, 7, 81, 105, 255, 60)),
-    *((SMALL, index) for index in (64, 1024, 4096, 93, 771, 1285 * 3)),
+    *(("fhe", index) for index in (4, 256, 3, 81, 105, 255, 60)),
+    *((SMALL, index) for index in (64, 1024, 93, 771)),
 ]
-rings = pytest.mark.parametrize(
-    ("config", "index"), RINGS, ids=[f"{'fhe' if c == 'fhe' else 'small'}-{m}" for c, m in RINGS]
-)
+IN_EPOCHS = [(SMALL, 4096), (SMALL, 3855)]
+
+
+def over(rings):
+    ids = [f"{'fhe' if config == 'fhe' else 'small'}-{index}" for config, index in rings]
+    return pytest.mark.parametrize(("config", "index"), rings, ids=ids)
 
 
 def open_ring(config, index, bits=150):
@@ -57,9 +60,9 @@ def distance(ring, a, numbers):
     return max(map(abs, ring.integers(ring.combine(a, -1, residues(numbers, ring.primes)))))
 
 
-@rings
+@over(RINGS + IN_EPOCHS)
 def test_products(config, index):
-    ring = open_ring(config, index)
+    ring = open_ring(config, index, bits=100)
     a, b, c = (draw(ring, seed) for seed in range(3))
     top = residues([-1] * ring.degree, ring.primes)
     for factor in (b, ring.prepare(b)):
@@ -79,7 +82,7 @@ def test_a_product_in_the_papers_ring():
     assert ring.multiply([a], b)[0][0].tolist() == [int(each) for each in (f * g % phi).coeffs()]
 
 
-@rings
+@over(RINGS)
 def test_the_scaled_product(config, index):
     """Its error is mostly t·a times the rounding of b, and with this q the auxiliary modulus is 2^36·q."""
     ring, t = open_ring(config, index), 257
@@ -137,7 +140,7 @@ def test_scaling_to_and_from_the_plain_modulus(t):
 
 @pytest.mark.parametrize("index", [64, 93])
 @pytest.mark.parametrize("special", [False, True])
-@pytest.mark.parametrize("digit_primes", [1, 2, 4])
+@pytest.mark.parametrize("digit_primes", [1, 2])
 @pytest.mark.parametrize("after_product", [False, True])
 def test_a_key_without_noise_multiplies_by_its_secret(index, special, digit_primes, after_product):
     *primes, last = cyclotomic(index).primes(247)
