@@ -2,7 +2,8 @@
 
 import os
 import shutil
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -50,6 +51,15 @@ class Layout:
         signoff.require_signed_off(self.result, self.steps)
 
 
+@dataclass(frozen=True)
+class Placement:
+    """A block with its clock tree, not routed. Its clock is for estimated wires, at the typical corner."""
+
+    area_mm2: float
+    cells_mm2: float
+    estimated_mhz: float
+
+
 def run_folder(block: Block) -> Path:
     """Blocks with the same RTL and clock share a folder, whichever configuration they came from."""
     return cache.root() / "harden" / f"{block.name}-{cache.digest(block.rtl_digest, block.period_ns)}"
@@ -67,19 +77,37 @@ def harden(
 
     With ``gds``, the checks read that file in place of the flow's own, and report beside it.
     """
-    process.sky130()  # say so now if there is none, before any tool is fetched
-    toolset = Toolset(native)
-    threads = threads or os.cpu_count() or 1
-    folder = run_folder(block)
-    folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / "lock"):
-        synthesis = synthesise(block)
-        write_project(block, synthesis, folder / "project")
+    toolset, threads = Toolset(native), threads or os.cpu_count() or 1
+    with _project(block) as folder:
         steps = run_steps(folder, toolset, threads=threads, progress=progress, gds=gds)
-        layout = Layout(signoff.measure(block, synthesis, steps, toolset.versions, threads), steps)
+        layout = Layout(signoff.measure(block, synthesise(block), steps, toolset.versions, threads), steps)
         if not gds:
             _publish(layout, folder / _SIGNED_OFF)
     return layout
+
+
+def place(block: Block, *, native: Collection[str] = (), progress: Progress) -> Placement:
+    """Stop before routing, which is most of a run. ``harden`` goes on from there."""
+    toolset = Toolset(native)
+    with _project(block) as folder:
+        steps = run_steps(folder, toolset, threads=1, progress=progress, place_only=True)
+        metrics = steps[-1].state["metrics"]
+    return Placement(
+        area_mm2=round(metrics["design__die__area"] / 1e6, 4),
+        cells_mm2=round(metrics["design__instance__area__stdcell"] / 1e6, 4),
+        estimated_mhz=round(1000 / metrics["megamul__placed__period"], 1),
+    )
+
+
+@contextmanager
+def _project(block: Block) -> Iterator[Path]:
+    """The block's run folder, locked, with its project written."""
+    process.sky130()  # say so now if there is none, before any tool is fetched
+    folder = run_folder(block)
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / "lock"):
+        write_project(block, synthesise(block), folder / "project")
+        yield folder
 
 
 def find_signed_off(block: Block) -> Path | None:

@@ -14,7 +14,7 @@ from .synthesis import SCRIPTS, UNWANTED_CELLS, Synthesis
 
 TYPICAL = f"nom_{library.CORNERS['tt']}"
 
-UTILISATION = 0.45
+UTILISATION = 0.38
 """The share of the logic's rows that synthesised cells fill. Buffers, clock and taps add a quarter."""
 
 _AIM = 0.85  # layout aims at this share of the period, since real wires are slower than estimated ones
@@ -45,7 +45,6 @@ _TUNING: dict[str, Any] = {
     "CTS_APPLY_NDR": "none",
     "CTS_SINK_CLUSTERING_SIZE": 24,
     "CTS_SINK_CLUSTERING_MAX_DIAMETER": 80,
-    "CTS_CLK_MAX_WIRE_LENGTH": 500,
     # Spare tracks on the two crowded layers make the detailed router's work easier.
     "PL_ROUTABILITY_DRIVEN": False,
     "GRT_LAYER_ADJUSTMENTS": [0.99, 0.55, 0.45, 0.25, 0.2, 0.2],
@@ -59,12 +58,14 @@ _TUNING: dict[str, Any] = {
     "STA_MAX_VIOLATOR_COUNT": 1000,
 }
 
-_LARGE_DIE_UM2 = 500_000
-_LARGE_DIE_TUNING: dict[str, Any] = {
+_LARGE_UM2 = 135_000  # of cells, a little more than the lane. Past this, routing time grows with crowding.
+_LARGE_UTILISATION = 0.28
+_LARGE_TUNING: dict[str, Any] = {
     # The deeper the clock tree, the more its skew moves when it is routed.
     "PL_RESIZER_HOLD_SLACK_MARGIN": 0.14,
-    # Where buses cross there are fewer tracks to spare. What overflow is left falls to the detailed router.
-    "GRT_LAYER_ADJUSTMENTS": [0.99, 0.4, 0.3, 0.1, 0.1, 0.1],
+    "PL_ROUTABILITY_DRIVEN": True,
+    # What overflow is left falls to the detailed router.
+    "GRT_LAYER_ADJUSTMENTS": [0.99, 0.55, 0.35, 0.1, 0.1, 0.1],
     "GRT_OVERFLOW_ITERS": 15,
     "GRT_ALLOW_CONGESTION": True,
 }
@@ -84,7 +85,9 @@ def write_project(block: Block, synthesis: Synthesis, folder: Path) -> None:
     sizes = {
         name: (block.macros[cell].width_um, block.macros[cell].height_um) for name, cell in placed.items()
     }
-    plan = floorplan.plan(sum(synthesis.areas_um2().values()) / UTILISATION, sizes)
+    cell_area = sum(synthesis.areas_um2().values())
+    utilisation, tuning = (_LARGE_UTILISATION, _LARGE_TUNING) if cell_area > _LARGE_UM2 else (UTILISATION, {})
+    plan = floorplan.plan(cell_area / utilisation, sizes)
     settings = {
         "meta": {"version": 2, "flow": "Classic"},
         "PDK": "sky130A",
@@ -97,9 +100,9 @@ def write_project(block: Block, synthesis: Synthesis, folder: Path) -> None:
         "FP_SIZING": "absolute",
         "DIE_AREA": [0, 0, plan.width, plan.height],
         "CORE_AREA": plan.core,
-        "PL_TARGET_DENSITY_PCT": round(100 * UTILISATION) + 6,
+        "PL_TARGET_DENSITY_PCT": round(100 * utilisation) + 6,
         **_TUNING,
-        **(_LARGE_DIE_TUNING if plan.width * plan.height > _LARGE_DIE_UM2 else {}),
+        **tuning,
     }
     if placed:
         settings["MACROS"] = {

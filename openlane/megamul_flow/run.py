@@ -47,6 +47,7 @@ def run_steps(
     *,
     threads: int,
     progress: Progress,
+    place_only: bool = False,
     until: str | None = None,
     gds: Path | None = None,
 ) -> list[Step]:
@@ -54,10 +55,14 @@ def run_steps(
 
     The checks at the end read ``gds`` if it is given, in place of the flow's own.
     """
+    versions = dict(toolset.versions)
+    netgen = versions.pop("netgen", None)  # it only checks, so choosing it must not cost a new layout
     command = [
         *(str(LAYOUT.prefix() / "bin" / "python"), "-P", "-m", "runner", str(folder)),
         *("--pdk-root", str(library.librelane_root()), "--threads", str(threads)),
-        *("--tools", json.dumps(toolset.versions), *(("--until", until) if until else ())),
+        *("--tools", json.dumps(versions), *(("--netgen", netgen) if netgen else ())),
+        *(("--place-only",) if place_only else ()),
+        *(("--until", until) if until else ()),
         *(("--gds", str(gds)) if gds else ()),
     ]
     variables = toolset.variables(folder / "bin") | {"PYTHONPATH": str(Path(__file__).parent)}

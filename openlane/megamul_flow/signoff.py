@@ -14,7 +14,7 @@ from .synthesis import Synthesis
 
 # For each count of ``Violations``: the step that found it, what it counts, and the step's report.
 _CHECKS = {
-    "routing": ("OpenROAD.DetailedRouting", "routing violations", "openroad-detailedrouting.log"),
+    "routing": ("Megamul.Route", "routing violations", "megamul-route.log"),
     "antenna": ("OpenROAD.CheckAntennas", "nets that break an antenna rule", "reports/antenna_summary.rpt"),
     "power_grid": ("OpenROAD.GeneratePDN", "gaps in the power grid", "openroad-generatepdn.log"),
     "setup": ("Megamul.Timing", "paths or pulses too slow for the clock", "summary.rpt"),

@@ -9,19 +9,22 @@ from pathlib import Path
 from megamul_pdk import tools
 from megamul_pdk.openroad import LAYOUT
 
+_PROGRAMS = {"netgen": ["netgen-lvs", "netgen"]}  # on Debian, plain netgen is a mesh generator
+_VERSION_OPTIONS = {"netgen": ["-batch", "quit"]}
+
 
 class Toolset:
     def __init__(self, native: Collection[str] = ()) -> None:
         self._native: dict[str, Path] = {}
         for name in native:
-            found = shutil.which(name)
+            found = next(filter(None, map(shutil.which, _PROGRAMS.get(name, [name]))), None)
             if not found:
                 raise FileNotFoundError(f"there is no {name} on PATH; leave out --native {name}")
             self._native[name] = Path(found).absolute()
         pinned = (tools.YOSYS, tools.LIBRELANE, tools.OPENROAD, tools.STA, tools.MAGIC)
         self.versions = {tool.name: tool.version for tool in pinned}
         self.versions["klayout"] = next(p.partition("==")[2] for p in LAYOUT.pip if p.startswith("klayout"))
-        self.versions |= {name: f"native {_version(path)}" for name, path in self._native.items()}
+        self.versions |= {name: f"native {_version(name, path)}" for name, path in self._native.items()}
 
     def variables(self, links: Path) -> dict[str, str]:
         """LibreLane's environment, whose ``PATH`` starts at a folder of links to the chosen programs."""
@@ -36,9 +39,10 @@ class Toolset:
         return variables | {"PATH": f"{links}{os.pathsep}{variables['PATH']}"}
 
 
-def _version(program: Path) -> str:
+def _version(name: str, program: Path) -> str:
+    options = _VERSION_OPTIONS.get(name, ["-version"])
     done = subprocess.run(
-        [program, "-version"], stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
+        [program, *options], stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
     )
     if done.returncode or not done.stdout.strip():
         raise RuntimeError(f"{program} does not run: {done.stderr.strip() or 'it printed no version'}")

@@ -47,7 +47,8 @@ def librelane_root() -> Path:
         (root / "sky130A" / "libs.ref").symlink_to(sky130 / "libs.ref")
         for tool in ("klayout", "openlane"):
             (tech / tool).symlink_to(sky130 / "libs.tech" / tool)
-        (tech / "librelane" / "config.tcl").write_bytes((_SETTINGS / "config.tcl").read_bytes())
+        for name in ("config.tcl", "tracks.info"):
+            (tech / "librelane" / name).write_bytes((_SETTINGS / name).read_bytes())
         (tech / "librelane" / NAME / "config.tcl").touch()
         (tech / "magic").mkdir()
         (tech / "magic" / "sky130A.tech").symlink_to(sky130 / "libs.tech" / "magic" / "sky130A.tech")

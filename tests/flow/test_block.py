@@ -36,6 +36,8 @@ def test_the_period_is_never_longer_than_the_clock_allows():
         (["--block", "lane", "--clock", "0"], "the clock must be from 1 to 1000 MHz, not 0"),
         (["--block", "lane", "--clock", "nan"], "the clock must be from 1 to 1000 MHz, not nan"),
         (["--preset", "mini", "--lanes", "2", "--record"], "--record needs a full run"),
+        (["--block", "lane", "--place-only", "--record"], "--record needs a full run"),
+        (["--block", "lane", "--place-only", "--export"], "cannot go with --place-only"),
         (["--block", "sub_cache"], "set PDK_ROOT to the folder that holds sky130A"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -92,6 +93,28 @@ def test_the_command_reuses_the_run_and_writes_every_view(block, layout, tmp_pat
         netlist.find_routed(CONFIG, "sub_cache").files[0].read_text()
         == (output / f"{block.rtl.top}.v").read_text()
     )
+
+
+def test_placement_alone_estimates_the_routed_clock(layout, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("small.toml").write_text("cache_words = 64\n")
+    options = ["--preset", "mini", "--config", "small.toml", "--json"]
+    assert run(["harden", "--block", "sub_cache", "--place-only", *options]) == 0
+
+    printed = json.loads(capsys.readouterr().out)
+    assert printed["area_mm2"] == layout.result.area_mm2 > printed["cells_mm2"] > 0
+    assert printed["estimated_mhz"] == pytest.approx(layout.result.fmax_mhz["tt"], rel=0.1)
+    assert list(tmp_path.iterdir()) == [tmp_path / "small.toml"]
+
+
+@pytest.mark.skipif(not (shutil.which("netgen-lvs") or shutil.which("netgen")), reason="needs netgen on PATH")
+def test_netgen_agrees_on_the_layout_and_on_the_planted_faults(block, layout, spoiled, tmp_path):
+    bad = Path(spoiled[0].steps[-1].state["gds"])
+    for gds, found in ((None, []), (bad, ["netgen: the circuits differ; see netgen.rpt"])):
+        checked = harden(block, native=["netgen"], gds=gds)
+        assert checked.result.tools["netgen"].startswith("native Netgen 1.5")
+        assert [step.id for step in checked.steps if not step.reused] == ["Megamul.LVS"]
+        assert [line for line in report(checked, "Megamul.LVS", "lvs.rpt") if "netgen" in line] == found
 
 
 def test_a_planted_short_fails_lvs(spoiled):

@@ -45,9 +45,9 @@ def rows(sky130):
     return synthesise(Block("rows", export_block(Rows(), "rows"), 100, None, PRESETS["mini"]))
 
 
-def test_columns_become_one_cell_each_unless_an_input_is_constant(rows):
+def test_columns_become_chosen_cells_unless_an_input_is_constant(rows):
     counts = Counter(cell.removeprefix(f"{library.NAME}__") for cell in rows.instances.values())
-    assert (counts["fa_1"], counts["a222oi_1"], counts["dfxtp_1"]) == (4, 4, 24)
+    assert (counts["fa_1"], counts["a22o_1"], counts["dfxtp_1"]) == (4, 4, 24)
 
 
 def test_the_area_is_that_of_the_cells(rows):

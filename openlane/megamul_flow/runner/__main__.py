@@ -23,6 +23,7 @@ from librelane.flows import Flow
 from librelane.state import State
 from librelane.steps import StepError, StepException
 
+from .checks import LayoutVersusSchematicWithNetgen
 from .steps import FIRST_GDS_CHECK, sequence
 
 
@@ -32,6 +33,8 @@ def main() -> int:
     parser.add_argument("--pdk-root", required=True)
     parser.add_argument("--threads", type=int, required=True)
     parser.add_argument("--tools", required=True, help="their versions; other tools give other results")
+    parser.add_argument("--netgen", help="its version, to have it compare layout and netlist as well")
+    parser.add_argument("--place-only", action="store_true")
     parser.add_argument("--until", help="the last step to run")
     parser.add_argument("--gds", type=Path, help="check this file instead; the checks' folders go beside it")
     options = parser.parse_args()
@@ -52,7 +55,9 @@ def main() -> int:
     toolbox = librelane.common.Toolbox(str(home / "scratch"))
     netlist = project / "netlist.v"
     state = State({"nl": librelane.common.Path(str(netlist))})
-    kinds = sequence(macros=bool(config["MACROS"]))
+    kinds = sequence(
+        macros=bool(config["MACROS"]), netgen=bool(options.netgen), place_only=options.place_only
+    )
     key = _digest(options.tools, options.pdk_root, netlist.read_text())
 
     for number, kind in enumerate(kinds, 1):
@@ -65,6 +70,8 @@ def main() -> int:
         step = kind(config=config, state_in=state)
         folder = home / f"{number:02}-{librelane.common.slugify(step.id)}"
         key = _digest(key, _inputs(step, project))
+        if kind is LayoutVersusSchematicWithNetgen:
+            key = _digest(key, options.netgen)
         record = folder / "finished.json"
         reused = record.exists() and json.loads(record.read_text())["key"] == key
         report(event="start", step=step.id, title=step.name, folder=str(folder), total=len(kinds))

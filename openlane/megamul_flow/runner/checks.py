@@ -7,7 +7,7 @@ from librelane.state import DesignFormat
 from librelane.steps import OpenROAD, Step, StepError
 from librelane.steps.magic import MagicStep
 
-from . import lvs, macro_rules, macros, wires
+from . import lvs, macro_rules, macros, netgen, wires
 from .scripted import SCRIPTS, Scripted
 
 
@@ -81,11 +81,28 @@ class LayoutVersusSchematic(Scripted, OpenROAD.OpenROADStep):
     name = "Layout versus Schematic"
     inputs = (DesignFormat.ODB, DesignFormat.GDS)
     outputs = ()
-    sources = (SCRIPTS / "schematic.tcl", Path(lvs.__file__), Path(macros.__file__), Path(wires.__file__))
+    sources: tuple[Path, ...] = (
+        SCRIPTS / "schematic.tcl",
+        Path(lvs.__file__),
+        Path(macros.__file__),
+        Path(wires.__file__),
+    )
 
     def run(self, state_in: Any, **kwargs: Any) -> Any:
         super().run(state_in, **kwargs)
         layout = _from_outside(self, state_in)
-        faults = lvs.compare(layout, self.config["DESIGN_NAME"], Path(self.step_dir, "schematic.tsv"))
+        faults = self.compare(
+            lvs.trace(layout, self.config["DESIGN_NAME"], Path(self.step_dir, "schematic.tsv"))
+        )
         Path(self.step_dir, "lvs.rpt").write_text("".join(f"{fault}\n" for fault in faults))
         return {}, {"megamul__lvs__count": len(faults)}
+
+    def compare(self, circuits: lvs.Circuits) -> list[str]:
+        return lvs.compare(circuits)
+
+
+class LayoutVersusSchematicWithNetgen(LayoutVersusSchematic):
+    sources = (*LayoutVersusSchematic.sources, Path(netgen.__file__))
+
+    def compare(self, circuits: lvs.Circuits) -> list[str]:
+        return super().compare(circuits) + netgen.compare(circuits, Path(self.step_dir))

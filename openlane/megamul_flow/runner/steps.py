@@ -45,11 +45,27 @@ class Spread(OpenROAD.DetailedPlacement):
         return super().prepare_env(env, state) | {"DPL_CELL_PADDING": "2"}
 
 
+class PlacedClock(Scripted, OpenROAD.OpenROADStep):
+    id = "Megamul.PlacedClock"
+    name = "Clock after Placement"
+    outputs = ()
+    sources = (SCRIPTS / "placed_clock.tcl", SCRIPTS / "shortest_period.tcl")
+    config_vars = OpenROAD.STAPostPNR.config_vars
+
+    def prepare_env(self, env: dict[str, str], state: Any) -> Any:
+        return super().prepare_env(env, state) | {"_SDC_IN": self.config["SIGNOFF_SDC_FILE"]}
+
+
 class InsertDiodes(OpenROAD.RepairAntennas.Steps[0]):
     """LibreLane's antenna repair, without the slow check that follows it."""
 
     id = "Megamul.InsertDiodes"
     name = "Antenna Repair"
+
+
+class Route(Scripted, OpenROAD.DetailedRouting):
+    id = "Megamul.Route"
+    sources = (SCRIPTS / "route.tcl",)
 
 
 class Fill(OpenROAD.FillInsertion):
@@ -78,7 +94,7 @@ class SignOffTiming(OpenROAD.STAPostPNR):
 
     id = "Megamul.Timing"
     name = "Sign-off Timing"
-    sources = (SCRIPTS / "fastest_clock.tcl",)
+    sources = (SCRIPTS / "fastest_clock.tcl", SCRIPTS / "shortest_period.tcl")
 
     def prepare_env(self, env: dict[str, str], state: Any) -> Any:
         return super().prepare_env(env, state) | {"STA_EXTRA_CORNER_TCL_FILE": str(self.sources[0])}
@@ -87,8 +103,8 @@ class SignOffTiming(OpenROAD.STAPostPNR):
 FIRST_GDS_CHECK = checks.MacroGeometry
 
 
-def sequence(*, macros: bool) -> list[Any]:
-    return [
+def sequence(*, macros: bool, netgen: bool, place_only: bool) -> list[Any]:
+    placing = [
         OpenROAD.Floorplan,
         Odb.ManualMacroPlacement,
         OpenROAD.CutRows,
@@ -103,9 +119,14 @@ def sequence(*, macros: bool) -> list[Any]:
         RepairSetup,
         RepairHold,
         Spread,
+    ]
+    if place_only:
+        return [*placing, PlacedClock]
+    return [
+        *placing,
         OpenROAD.GlobalRouting,
         InsertDiodes,
-        OpenROAD.DetailedRouting,
+        Route,
         OpenROAD.CheckAntennas,
         Fill,
         WriteAbstract,
@@ -116,6 +137,6 @@ def sequence(*, macros: bool) -> list[Any]:
         Picture,
         checks.MacroRules,
         checks.MacroGeometry,
-        checks.LayoutVersusSchematic,
         checks.DesignRules,
+        checks.LayoutVersusSchematicWithNetgen if netgen else checks.LayoutVersusSchematic,
     ]

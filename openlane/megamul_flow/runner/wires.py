@@ -1,5 +1,7 @@
 """Which shapes of a layout conduct to which."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from itertools import pairwise
 
 from klayout import db
@@ -42,50 +44,67 @@ def prepare(layout: db.Layout) -> None:
             cell.shapes(layout.layer(*layer)).insert(shapes)
 
 
-class Wires:
-    """The wires of one cell of a prepared layout.
+def labels(cell: db.Cell) -> list[Probe]:
+    """The cell's own labels, and not those of the cells in it."""
+    return [
+        (shape.text_string, layer, shape.text_pos.to_p())
+        for label_layer, layer in _LABELS.items()
+        for shape in cell.shapes(cell.layout().layer(*label_layer)).each(db.Shapes.STexts)
+    ]
 
-    They are traced flat: through the hierarchy, a supply net takes time quadratic in the cells on it.
+
+def pins(cell: db.Cell) -> list[Probe]:
+    """One point on each wire that metal outside could touch. One with no label is named as the inside."""
+    named = labels(cell)
+    corners = [
+        ("", layer, polygon.point_hull(0)) for layer in _STACK[::2] for polygon in _shapes(cell, layer).each()
+    ]
+    wires = wires_at(cell, named + corners)
+    found = {(wire, probe[0]): probe for wire, probe in zip(wires, named, strict=False) if wire is not None}
+    seen = {wire for wire, _ in found}
+    inside = {
+        wire: place
+        for wire, (_, *place) in zip(wires[len(named) :], corners, strict=True)
+        if wire not in seen
+    }
+    return [*found.values(), *((f"(inside {wire})", layer, point) for wire, (layer, point) in inside.items())]
+
+
+def wires_at(cell: db.Cell, probes: Sequence[Probe]) -> list[int | None]:
+    """For each probe in a cell of a prepared layout, a number for the wire there, if there is one.
+
+    Wires are traced flat: through the hierarchy, a supply net takes time quadratic in the cells on it. Probes
+    are traced with them, as dots: KLayout's own probe searches every net.
     """
+    tracer = db.LayoutToNetlist(cell.name, cell.layout().dbu)
+    shapes = {layer: _shapes(cell, layer) for chain in _CHAINS for layer in chain}
+    for layer, region in shapes.items():
+        tracer.register(region, str(layer))
+        tracer.connect(region)
+    for chain in _CHAINS:
+        for below, above in pairwise(chain):
+            tracer.connect(shapes[below], shapes[above])
+    dots: dict[Layer, db.Region] = defaultdict(db.Region)
+    for _, layer, point in probes:
+        dots[layer].insert(db.Box(point, point).enlarged(1, 1))
+    for layer, region in dots.items():
+        tracer.register(region, f"dots on {layer}")
+        tracer.connect(region, shapes[layer])
+    tracer.extract_netlist()
 
-    def __init__(self, cell: db.Cell) -> None:
-        self._cell = cell
-        layout = cell.layout()
-        self._tracer = db.LayoutToNetlist(cell.name, layout.dbu)
-        self._shapes = {layer: db.Region() for chain in _CHAINS for layer in chain}
-        self._shapes[_SUBSTRATE].insert(cell.bbox())
-        for layer, shapes in self._shapes.items():
-            shapes.insert(cell.begin_shapes_rec(layout.layer(*layer)))
-            self._tracer.register(shapes, str(layer))
-            self._tracer.connect(shapes)
-        for chain in _CHAINS:
-            for below, above in pairwise(chain):
-                self._tracer.connect(self._shapes[below], self._shapes[above])
-        self._tracer.extract_netlist()
+    found = {}
+    for circuit in tracer.netlist().each_circuit():
+        for net in circuit.each_net():
+            for layer, region in dots.items():
+                on_net = tracer.shapes_of_net(net, region)
+                if on_net.is_empty() or tracer.shapes_of_net(net, shapes[layer]).is_empty():
+                    continue  # a dot that touches nothing is a net too
+                found |= {(layer, dot.bbox().center()): int(net.cluster_id) for dot in on_net.each()}
+    return [found.get((layer, point)) for _, layer, point in probes]
 
-    def at(self, layer: Layer, point: db.Point) -> int | None:
-        """A number for the wire at this point, if there is one."""
-        net = self._tracer.probe_net(self._shapes[layer], point)
-        return int(net.cluster_id) if net else None
 
-    def labels(self) -> list[Probe]:
-        """The cell's own labels, and not those of the cells in it."""
-        layout = self._cell.layout()
-        return [
-            (shape.text_string, layer, shape.text_pos.to_p())
-            for label_layer, layer in _LABELS.items()
-            for shape in self._cell.shapes(layout.layer(*label_layer)).each(db.Shapes.STexts)
-        ]
-
-    def probes(self) -> list[Probe]:
-        """One point on each wire that metal outside could touch. One with no label is named as the inside."""
-        found = {(self.at(layer, point), name): (name, layer, point) for name, layer, point in self.labels()}
-        seen = {wire for wire, _ in found}
-        probes = [probe for (wire, _), probe in found.items() if wire is not None]
-        for layer in _STACK[::2]:
-            for polygon in self._shapes[layer].each():
-                corner = polygon.point_hull(0)
-                if (wire := self.at(layer, corner)) not in seen:
-                    seen.add(wire)
-                    probes.append((f"(inside {wire})", layer, corner))
-        return probes
+def _shapes(cell: db.Cell, layer: Layer) -> db.Region:
+    """Flat, and with the cells in it."""
+    region = db.Region(cell.bbox()) if layer == _SUBSTRATE else db.Region()
+    region.insert(cell.begin_shapes_rec(cell.layout().layer(*layer)))
+    return region

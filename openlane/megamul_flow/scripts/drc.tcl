@@ -12,8 +12,14 @@ drc catchup
 
 set scale [cif scale out]
 set out [open $::env(DRC_REPORT).part w]
-foreach {rule boxes} [drc listall why] {
-    foreach box $boxes { puts $out "$rule\t[lmap edge $box { format %.3f [expr {$edge * $scale}] }]" }
+# Asking why checks the whole cell again, so count first.
+set count [drc list count total]
+if {$count != 0} {
+    set findings [drc listall why]
+    if {![llength $findings]} { error "Magic counts $count findings, but names none" }
+    foreach {rule boxes} $findings {
+        foreach box $boxes { puts $out "$rule\t[lmap edge $box { format %.3f [expr {$edge * $scale}] }]" }
+    }
 }
 close $out
 file rename -force $::env(DRC_REPORT).part $::env(DRC_REPORT)

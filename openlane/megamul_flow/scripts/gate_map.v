@@ -1,4 +1,4 @@
-// One column of a gate row as a library cell, or as plain logic where a constant input makes that smaller.
+// One column of a gate row as library cells, or as plain logic where a constant input makes that smaller.
 // Until BIND is defined only the latter are mapped, so that constants can spread from row to row.
 
 module full_adder_gate(input a, b, c, output sum, carry);
@@ -18,11 +18,14 @@ module select_gate(input a, b, c, input [2:0] select, output y);
   parameter _TECHMAP_CONSTMSK_a_ = 0, _TECHMAP_CONSTMSK_b_ = 0, _TECHMAP_CONSTMSK_c_ = 0;
   if (_TECHMAP_CONSTMSK_a_ || _TECHMAP_CONSTMSK_b_ || _TECHMAP_CONSTMSK_c_)
     assign y = ~|({c, b, a} & select);
-  else
+  else begin
 `ifdef BIND
-    sky130_fd_sc_hd__a222oi_1 _TECHMAP_REPLACE_(
-      .A1(a), .A2(select[0]), .B1(b), .B2(select[1]), .C1(c), .C2(select[2]), .Y(y));
+    // Not one a222oi: five of its pins lie between the tracks, and routing takes several times as long.
+    wire a_or_b;
+    sky130_fd_sc_hd__a22o_1 first(.A1(a), .A2(select[0]), .B1(b), .B2(select[1]), .X(a_or_b));
+    sky130_fd_sc_hd__a21oi_1 second(.A1(c), .A2(select[2]), .B1(a_or_b), .Y(y));
 `else
     wire _TECHMAP_FAIL_ = 1;
 `endif
+  end
 endmodule

@@ -1,5 +1,6 @@
 """``megamul harden``: from RTL to a signed-off GDS."""
 
+import dataclasses
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from megamul._cli import _console, _options
 from megamul_rtl.config import PRESETS, Config
 
 if TYPE_CHECKING:
+    from megamul_flow.harden import Placement
     from megamul_flow.result import Result
 
 
@@ -24,12 +26,13 @@ if TYPE_CHECKING:
 )
 @click.option("-o", "--output", type=_options.FOLDER, help="Where the files go.  [default: build/NAME]")
 @click.option("--export", is_flag=True, help="Write a plain LibreLane project, and do not run it.")
+@click.option("--place-only", is_flag=True, help="Stop before routing, and estimate the clock.")
 @click.option("--record", is_flag=True, help="Make this result the one that reports are built on.")
 @click.option("--threads", type=click.IntRange(min=1), metavar="N", help="Cores to use.  [default: all]")
 @click.option(
     "--native",
     multiple=True,
-    type=click.Choice(["openroad", "sta"]),
+    type=click.Choice(["openroad", "sta", "netgen"]),
     help="Take this program from PATH. May be repeated.",
 )
 @_options.json
@@ -39,6 +42,7 @@ def command(
     clock: float | None,
     output: Path | None,
     export: bool,
+    place_only: bool,
     record: bool,
     threads: int | None,
     native: tuple[str, ...],
@@ -49,14 +53,16 @@ def command(
     Steps whose inputs have not changed are reused, so an interrupted run goes on where it stopped.
     """
     from megamul_flow.block import build_block, check_size
-    from megamul_flow.harden import harden
+    from megamul_flow.harden import harden, place
     from megamul_flow.project import write_project
     from megamul_flow.result import RECORDED
     from megamul_flow.synthesis import synthesise
 
     preset = next((preset for preset, named in PRESETS.items() if named == config), None)
     label = preset if name == "chip" and preset else name
-    if record and (export or label == "chip"):
+    if export and place_only:
+        raise click.UsageError("--export runs nothing, so it cannot go with --place-only")
+    if record and (export or place_only or label == "chip"):
         raise click.UsageError("--record needs a full run of a block, or of a preset as it is")
     check_size(name, config)
     block = build_block(name, config, clock)
@@ -75,6 +81,12 @@ def command(
     def show_step(number: int, total: int, title: str) -> None:
         _console.note(f"[{number:2}/{total}] {title}")
 
+    if place_only:
+        with _console.progress("Placing"):
+            placement = place(block, native=native, progress=show_step)
+        _show_placement(block.rtl.top, placement, as_json)
+        return
+
     with output_folder(output) as draft:
         with _console.progress("Hardening"):
             layout = harden(block, native=native, threads=threads, progress=show_step)
@@ -87,6 +99,17 @@ def command(
     if record:
         with output_file(RECORDED / f"{label}.json") as file:
             file.write_text(result.text())
+
+
+def _show_placement(top: str, placement: "Placement", as_json: bool) -> None:
+    if as_json:
+        _console.print_json(dataclasses.asdict(placement))
+        return
+    rows = [
+        ("die", f"{placement.area_mm2:.3f} mm², of which cells fill {placement.cells_mm2:.3f}"),
+        ("estimated clock", f"{placement.estimated_mhz:.0f} MHz typical, not routed"),
+    ]
+    _console.print_table((top, ""), rows, align="<")
 
 
 def _show(result: "Result", gds: Path, as_json: bool) -> None:
