@@ -7,7 +7,9 @@ from pathlib import Path
 from amaranth import Value
 from amaranth.lib.wiring import In
 
-from megamul_pdk import tools
+from megamul_flow.netlist import find_routed, synthesised
+from megamul_pdk import cells, tools
+from megamul_rtl.config import PRESETS
 from megamul_rtl.export import export_block
 from megamul_rtl.solinas import P
 
@@ -40,11 +42,16 @@ def residues(count, seed=0):
     return [run % P if rng.getrandbits(1) else rng.randrange(P) for run in runs]
 
 
-def simulate(unit, operations):
+def gates_of(block):
+    """The block's routed netlist if it has been hardened here, or else its synthesised one."""
+    return find_routed(PRESETS["fast"], block) or synthesised(PRESETS["fast"], block)
+
+
+def simulate(unit, operations, netlist=None):
     """Each operation's outputs, ``unit.latency`` cycles after its inputs.
 
     Both are tuples in the order of the ports, and None stands for X. Nothing is reset, and X follows the last
-    operation, so a wrong latency or a leak between cycles shows.
+    operation, so a wrong latency or a leak between cycles shows. A ``netlist`` runs in place of the RTL.
     """
     design = export_block(unit)
     widths = {name: len(Value.cast(getattr(unit, name))) for name in unit.signature.members}
@@ -71,7 +78,8 @@ def simulate(unit, operations):
         folder = Path(name)
         (folder / "bench.v").write_text(bench)
         (folder / "stimulus.txt").write_text("\n".join(lines))
-        tools.IVERILOG.run("-g2005", "-o", "bench", "bench.v", *design.write(folder), cwd=folder)
+        sources = [*netlist.files, *cells.verilog()] if netlist else design.write(folder)
+        tools.IVERILOG.run("-g2005", "-s", "bench", "-o", "bench", "bench.v", *sources, cwd=folder)
         printed = tools.VVP.run("bench", cwd=folder).splitlines()
     assert len(printed) == len(stimulus)
     return [

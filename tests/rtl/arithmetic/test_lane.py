@@ -4,7 +4,7 @@ import pytest
 
 from megamul_rtl.arithmetic.lane import Lane
 from megamul_rtl.solinas import P
-from rtl.arithmetic.bench import BOUNDARY, residues, simulate
+from rtl.arithmetic.bench import BOUNDARY, gates_of, residues, simulate
 
 
 def butterfly(x, y, twiddle, add_first, bypass):
@@ -47,3 +47,13 @@ def test_a_bypass_keeps_its_two_words_apart(trace):
     assert len(cases) > 50
     for (x, y, twiddle, _, _), results in cases:
         assert results == (x, None if y is None else twiddle * y % P)
+
+
+@pytest.mark.parametrize("add_first", [0, 1])
+def test_the_netlist_computes_butterflies(sky130, add_first):
+    rng = random.Random(add_first)
+    words = BOUNDARY + residues(len(BOUNDARY))
+    operations = [(*rng.choices(words, k=3), add_first, int(i % 8 == 0)) for i in range(40)]
+    drain = [(None, None, None, add_first, None)] * (Lane.latency - 1)
+    results = simulate(Lane(), operations + drain, gates_of("lane"))
+    assert results[: len(operations)] == [butterfly(*operation) for operation in operations]

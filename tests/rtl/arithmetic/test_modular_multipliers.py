@@ -10,7 +10,7 @@ import pytest
 from megamul_rtl.arithmetic.barrett import Barrett, LightweightBarrett
 from megamul_rtl.arithmetic.shoup import LightweightShoup, Shoup
 from megamul_rtl.arithmetic.signed_binary import is_lightweight
-from rtl.arithmetic.bench import simulate
+from rtl.arithmetic.bench import gates_of, simulate
 
 # The lightweight primes of Kim et al., as their distances from 2^61 + 1.
 PAPER_PRIMES = [
@@ -34,7 +34,7 @@ LIGHTWEIGHT_TRAPS = [
 ]
 
 
-def check_products(unit, cases):
+def check_products(unit, cases, netlist=None):
     """Run (modulus, a, b) back to back, pausing only for as long as a change of modulus demands."""
     inputs = [name for name in unit.signature.members if name != "result"]
     operations, wanted = [], []
@@ -49,7 +49,8 @@ def check_products(unit, cases):
         if i + 1 == len(cases) or cases[i + 1][0] != modulus:
             operations += operations[-1:] * (unit.latency - 1)
             wanted += [None] * (unit.latency - 1)
-    for operation, (result,), residue in zip(operations, simulate(unit, operations), wanted, strict=True):
+    results = simulate(unit, operations, netlist)
+    for operation, (result,), residue in zip(operations, results, wanted, strict=True):
         assert residue is None or result == residue, dict(zip(inputs, operation, strict=True))
 
 
@@ -104,6 +105,21 @@ def test_lightweight_moduli_of_every_size_at_full_width(kind):
     furthest = [2**k + 1 + (-1) ** (k + 1) * (15 << k // 2 - 4) for k in range(12, 63)]
     moduli = [*(2**k + 1 for k in range(2, 12)), *furthest, *PAPER_PRIMES]
     check_products(unit, [*LIGHTWEIGHT_TRAPS, (5, 0, 0), *hard_cases(unit, moduli)])
+
+
+@pytest.mark.parametrize(
+    ("block", "kind", "traps"),
+    [
+        ("barrett", Barrett, ANY_MODULUS_TRAPS),
+        ("lightweight_barrett", LightweightBarrett, LIGHTWEIGHT_TRAPS),
+        ("shoup", Shoup, ANY_MODULUS_TRAPS),
+        ("lightweight_shoup", LightweightShoup, LIGHTWEIGHT_TRAPS),
+    ],
+)
+def test_the_netlist_multiplies(sky130, block, kind, traps):
+    unit = kind()
+    moduli = [5, 2**16 + 1, 2**30 - 2**14 + 2**7 + 1, 2**45 + 2**20 - 2**3 + 1, *PAPER_PRIMES[::4]]
+    check_products(unit, [*traps, *hard_cases(unit, moduli)], gates_of(block))
 
 
 @pytest.mark.filterwarnings("ignore::amaranth.hdl.UnusedElaboratable")
