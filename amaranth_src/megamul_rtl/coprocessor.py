@@ -3,7 +3,7 @@
 from typing import Any
 
 from amaranth.hdl import Cat, Module
-from amaranth.lib.wiring import In, Out, connect
+from amaranth.lib.wiring import In, connect
 
 from .arithmetic.pipeline import delay
 from .config import Config
@@ -13,6 +13,7 @@ from .control.register_file import AXI_LITE, COUNTERS, RegisterFile
 from .export import Block
 from .hub.intake import Intake
 from .hub.outlet import Outlet
+from .ports import host_ports
 from .registers import Register
 from .routing import Routing
 
@@ -33,21 +34,7 @@ class Coprocessor(Block):
 
     def __init__(self, config: Config) -> None:
         self.config = config
-        super().__init__(
-            {
-                "s_axis_cmd_tvalid": In(1),
-                "s_axis_cmd_tready": Out(1),
-                "s_axis_cmd_tdata": In(32),
-                "s_axis_data_tvalid": In(1),
-                "s_axis_data_tready": Out(1),
-                "s_axis_data_tdata": In(config.port_bits),
-                "m_axis_data_tvalid": Out(1),
-                "m_axis_data_tready": In(1),
-                "m_axis_data_tlast": Out(1),
-                "m_axis_data_tdata": Out(config.port_bits),
-                **{f"s_axil_{name}": member for name, member in AXI_LITE.items()},
-            }
-        )
+        super().__init__(host_ports(config.port_bits))
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

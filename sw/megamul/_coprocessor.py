@@ -10,16 +10,15 @@ from typing import Any, Literal, Self, SupportsIndex, TypeAlias
 from gmpy2 import mpz
 
 from megamul._configuration import layer
-from megamul._driver.device import Device
 from megamul._integers import paper, product
 from megamul._integers.barrett import Modulus
 from megamul._integers.shape import check_size
 from megamul._netlist import open_backend
 from megamul._polynomials import Coefficients, Ring
+from megamul._simulated import Simulated
 from megamul._spelling import unknown
 from megamul_rtl.config import DEFAULT_PRESET, Config
-from megamul_sim import BACKENDS
-from megamul_sim.backend import Backend, Counters
+from megamul_sim.backend import Backend
 
 Integer: TypeAlias = int | mpz
 
@@ -27,7 +26,7 @@ _SCHEDULES = {"fast": product.multiply, "paper": paper.multiply}
 _MODULI_KEPT = 4
 
 
-class Coprocessor:
+class Coprocessor(Simulated):
     """One simulated coprocessor. Nothing is built or started until an operation needs it.
 
     Operands are ``int`` or ``gmpy2.mpz``, of either sign and at most ``MAX_OPERAND_BITS`` bits. A result is
@@ -51,13 +50,8 @@ class Coprocessor:
         **overrides: int | bool | str,
     ) -> None:
         chosen = _choose(config, overrides)
-        if backend not in BACKENDS:
-            raise ValueError(unknown("back end", backend, BACKENDS))
-        if waveform is not None and backend == "model":
-            raise ValueError("the model has no signals to record; a waveform needs the rtl back end")
-        options = {} if waveform is None else {"waveform": waveform}
+        super().__init__(chosen, backend, partial(open_backend, backend, chosen), waveform, progress)
         self._backend = backend
-        self._device = Device(chosen, partial(open_backend, backend, chosen, **options), progress)
         self._modulus = lru_cache(_MODULI_KEPT)(partial(Modulus, self._device))
 
     @classmethod
@@ -75,26 +69,6 @@ class Coprocessor:
     def backend(self) -> str:
         """The back end's name."""
         return self._backend
-
-    @property
-    def counters(self) -> Counters:
-        """The chip's counters since it was opened. Subtract two readings to cost a stretch of work."""
-        return self._device.counters
-
-    @property
-    def cycles(self) -> int:
-        """Busy cycles since the chip was opened, transfers included."""
-        return self.counters.cycles
-
-    @property
-    def host_seconds(self) -> float:
-        """Wall time of the driver's own work in all operations so far: packing, reordering, additions."""
-        return self._device.host_seconds
-
-    @property
-    def simulation_seconds(self) -> float:
-        """Wall time that the back end has taken to start and to run."""
-        return self._device.simulation_seconds
 
     def multiply(self, a: Integer, b: Integer, *, schedule: Literal["fast", "paper"] = "fast") -> Integer:
         """``a * b``. The ``"paper"`` schedule runs the paper's twelve steps, which must fit the cache."""
@@ -144,15 +118,8 @@ class Coprocessor:
             return Ring(self._device, len(spectrum), q, negacyclic=negacyclic).inverse_transform(spectrum)
 
     def close(self) -> None:
-        """End the simulation. The counters can still be read."""
         self._modulus.cache_clear()
-        self._device.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
+        super().close()
 
 
 def _choose(config: str | os.PathLike[str] | Config, overrides: dict[str, Any]) -> Config:

@@ -4,11 +4,12 @@ from typing import Any, Self
 
 from amaranth.hdl import Cat, Module, Mux, Signal
 from amaranth.lib.fifo import SyncFIFOBuffered
-from amaranth.lib.wiring import In, Out
+from amaranth.lib.wiring import In
 
 from ..arithmetic.pipeline import delay, wire
 from ..control.register_file import AXI_LITE, COUNTERS, RegisterFile
 from ..export import Block
+from ..ports import host_ports
 from ..registers import Register
 from .command import IDENTITY
 from .config import BATCH, KaratsubaConfig
@@ -34,21 +35,7 @@ class Karatsuba(Block):
 
     def __init__(self, config: KaratsubaConfig) -> None:
         self.config = config
-        super().__init__(
-            {
-                "s_axis_cmd_tvalid": In(1),
-                "s_axis_cmd_tready": Out(1),
-                "s_axis_cmd_tdata": In(32),
-                "s_axis_data_tvalid": In(1),
-                "s_axis_data_tready": Out(1),
-                "s_axis_data_tdata": In(config.port_bits),
-                "m_axis_data_tvalid": Out(1),
-                "m_axis_data_tready": In(1),
-                "m_axis_data_tlast": Out(1),
-                "m_axis_data_tdata": Out(config.port_bits),
-                **{f"s_axil_{name}": member for name, member in AXI_LITE.items()},
-            }
-        )
+        super().__init__(host_ports(config.port_bits))
 
     @classmethod
     def for_port(cls, port_bits: int) -> Self:

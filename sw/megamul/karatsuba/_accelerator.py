@@ -1,27 +1,25 @@
-"""The accelerator's public face: checks arguments, and keeps the counters."""
+"""The accelerator's public face: checks arguments, and chooses the back end."""
 
 import operator
 import os
 from collections.abc import Callable, Collection
 from functools import partial
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from megamul._driver.device import Device
 from megamul._polynomials import Coefficients
-from megamul._spelling import unknown
+from megamul._simulated import Simulated
 from megamul.karatsuba._product import multiply
 from megamul_rtl.karatsuba.config import BATCH, LEVELS, KaratsubaConfig
-from megamul_sim import BACKENDS
-from megamul_sim.backend import Backend, Counters
+from megamul_sim.backend import Backend
 from megamul_sim.karatsuba import open_accelerator
 
 MAX_KEY_BITS = 1024
 
 
-class Accelerator:
+class Accelerator(Simulated):
     """One simulated accelerator. Nothing is built or started until an operation needs it.
 
     It multiplies polynomials of ``leaf * 2^levels`` coefficients, for any number of levels from
@@ -49,32 +47,7 @@ class Accelerator:
         if host_levels is None:
             host_levels = LEVELS - operator.index(hardware_levels)
         self._sizes = KaratsubaConfig(hardware_levels=hardware_levels, host_levels=host_levels, leaf=leaf)
-        if backend not in BACKENDS:
-            raise ValueError(unknown("back end", backend, BACKENDS))
-        if waveform is not None and backend == "model":
-            raise ValueError("the model has no signals to record; a waveform needs the rtl back end")
-        options = {} if waveform is None else {"waveform": waveform}
-        self._device = Device(self._sizes.ports, partial(_open, backend, self._sizes, **options), progress)
-
-    @property
-    def counters(self) -> Counters:
-        """Since it was opened. ``pointwise_cycles`` counts the cycles in which the multipliers worked."""
-        return self._device.counters
-
-    @property
-    def cycles(self) -> int:
-        """Busy cycles since it was opened, transfers included."""
-        return self.counters.cycles
-
-    @property
-    def host_seconds(self) -> float:
-        """Wall time of the driver's own work so far: its levels of the recursion, and packing."""
-        return self._device.host_seconds
-
-    @property
-    def simulation_seconds(self) -> float:
-        """Wall time that the back end has taken to start and to run."""
-        return self._device.simulation_seconds
+        super().__init__(self._sizes.ports, backend, partial(_open, backend, self._sizes), waveform, progress)
 
     def multiply(self, key: Coefficients, binaries: Collection[Coefficients]) -> list[list[int]]:
         """``key`` times each of one to four polynomials whose coefficients are 0 or 1, with no reduction.
@@ -89,16 +62,6 @@ class Accelerator:
                 raise ValueError("the key's coefficients must not be negative; reduce them modulo q first")
             check_key_bits(bits := max(coefficients).bit_length())
             return multiply(self._device, self._sizes, coefficients, _binary(binaries, len(key)), bits)
-
-    def close(self) -> None:
-        """End the simulation. The counters can still be read."""
-        self._device.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
 
     def _padded_length(self, length: int) -> int:
         """The shortest length that splits and holds so many coefficients."""
