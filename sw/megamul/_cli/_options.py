@@ -1,6 +1,7 @@
 """The options that commands share."""
 
 import functools
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,7 +14,16 @@ from megamul_rtl.config import DEFAULT_PRESET, PRESETS
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 BACKENDS = ("model", "rtl", "gates")
-FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
+
+
+class _File(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if str(value).endswith(os.sep):  # a Path would drop it, and name a file
+            self.fail(f"{value} names a folder, and a file is needed", param, ctx)
+        return super().convert(value, param, ctx)
+
+
+FILE = _File(dir_okay=False, readable=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
 

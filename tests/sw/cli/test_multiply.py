@@ -75,6 +75,7 @@ def test_a_waveform(megamul):
         ("2 -x", "No such option '-x'"),
         ("2 3 --lanes 3", "lanes must be a power of two"),
         ("2 3 --config missing.toml", "missing.toml: No such file"),
+        ("2 3 -o new/", "new/ names a folder, and a file is needed"),
         ("2 3 -o nowhere/c", "nowhere/c: No such file"),
         ("2 3 --waveform nowhere/w", "nowhere/w: No such file"),
         ("2 3 --waveform ./c", "cannot both go to c"),
