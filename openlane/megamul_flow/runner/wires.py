@@ -92,7 +92,7 @@ def wires_at(cell: db.Cell, probes: Sequence[Probe]) -> list[int | None]:
         tracer.connect(region, shapes[layer])
     tracer.extract_netlist()
 
-    found = {}
+    found: dict[tuple[Layer, db.Point], int] = {}
     for circuit in tracer.netlist().each_circuit():
         for net in circuit.each_net():
             for layer, region in dots.items():
