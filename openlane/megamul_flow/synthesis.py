@@ -27,10 +27,11 @@ _SLOW_CELLS = [
     )
 ]
 
-# The rows that become one library cell a column, and the gate of scripts/gates.v that each is made of.
+# The rows whose columns become chosen library cells, and the gate of scripts/gates.v that each is made of.
 _ROW = re.compile(r"module \w+?_(full_adder|select)_row\w*\((.*?)\);", re.DOTALL)
 _PORT = re.compile(r"^ *(?:input|output) (?:\[(\d+):0\] )?(\w+);$", re.MULTILINE)
 _INSTANCE = re.compile(r"^  (\w+) \\?(\S+) +\($", re.MULTILINE)
+_IN_COLUMN = re.compile(r"\.genblk\d+\.\w+$")  # how Yosys names each cell of a column that has two
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Synthesis:
         areas: dict[str, float] = defaultdict(float)
         for name, cell in self.instances.items():
             if cell in cell_areas:
-                areas[name.rpartition(".")[0]] += cell_areas[cell]
+                areas[_IN_COLUMN.sub("", name).rpartition(".")[0]] += cell_areas[cell]
         return {path: round(area, 1) for path, area in sorted(areas.items())}
 
 

@@ -47,7 +47,9 @@ def rows(sky130):
 
 def test_columns_become_chosen_cells_unless_an_input_is_constant(rows):
     counts = Counter(cell.removeprefix(f"{library.NAME}__") for cell in rows.instances.values())
-    assert (counts["fa_1"], counts["a22o_1"], counts["dfxtp_1"]) == (4, 4, 24)
+    assert (counts["fa_1"], counts["dfxtp_1"]) == (4, 24)
+    selectors = Counter(cell for name, cell in rows.instances.items() if name.startswith("selectors_column"))
+    assert selectors == {f"{library.NAME}__a22o_1": 4, f"{library.NAME}__a21oi_1": 4}
 
 
 def test_the_area_is_that_of_the_cells(rows):

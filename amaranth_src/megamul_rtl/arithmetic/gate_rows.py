@@ -43,7 +43,7 @@ class FullAdderRow(Block):
 class SelectRow(Block):
     """The complement of ``a``, ``b`` or ``c``, by the one-hot ``select``; all ones if none is selected.
 
-    It inverts because the inverting gate is a single cell, half the size of a multiplexer.
+    It inverts because the inverting gate is the smaller.
     """
 
     def __init__(self, width: int) -> None:

@@ -1,7 +1,7 @@
 """Radix-4 partial products of unsigned integers of any width.
 
 Each two bits of the multiplier pick 0, a, 2a or 3a. Working out 3a first costs one adder, and then a
-partial-product bit is a single cell: half the cells of an AND array, and two thirds of Booth's.
+partial-product bit is one AND-OR gate, and there are half as many as in an AND array.
 """
 
 from amaranth import Cat, Module, Mux, Value
