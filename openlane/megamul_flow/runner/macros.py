@@ -25,9 +25,13 @@ def intact_copies(layout: db.Layout, name: str, source: Path) -> int:
     return sum(1 for _ in cell.each_parent_inst())
 
 
-def _census(cell: db.Cell) -> dict[str, tuple[int, str]]:
+def _census(placed: db.Cell) -> dict[str, tuple[int, str]]:
     """The number and extent of the polygons on each layer, through the whole hierarchy."""
-    layout = cell.layout()
+    # Counted in a layout of its own: KLayout would count a cell once for each time that it is placed.
+    layout = db.Layout()
+    layout.dbu = placed.layout().dbu
+    cell = layout.create_cell(placed.name)
+    cell.copy_tree(placed)
     counts = {layer: db.Region(cell.begin_shapes_rec(layer)).count() for layer in layout.layer_indexes()}
     return {
         f"{layout.get_info(layer).layer}/{layout.get_info(layer).datatype}": (count, str(cell.dbbox(layer)))
