@@ -1,24 +1,76 @@
-"""The steps that check the final GDS. Each reports metrics, and leaves the verdict to the caller."""
+"""The steps that write the final GDS and check it. They report metrics; the verdict is the caller's."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from librelane.common import Path as View
 from librelane.state import DesignFormat
-from librelane.steps import OpenROAD, Step, StepError
+from librelane.steps import KLayout, OpenROAD, Step, StepError
 from librelane.steps.magic import MagicStep
 
-from . import lvs, macro_rules, macros, netgen, wires
+from . import drc, lvs, macro_rules, macros, netgen
 from .scripted import SCRIPTS, Scripted
+from .stream_out import stream_out
+
+_THREADS = [each for each in OpenROAD.DetailedRouting.config_vars if each.name == "DRT_THREADS"]
 
 
 def _macro_files(step: Any) -> dict[str, Path]:
     return {name: Path(macro.gds[0]) for name, macro in (step.config["MACROS"] or {}).items()}
 
 
-def _from_outside(step: Any, state: Any) -> Any:
+def _sources(*modules: str) -> tuple[Path, ...]:
+    shared = ("layers", "macros", "rows", "windows", "wires")
+    return tuple(Path(__file__).with_name(f"{module}.py") for module in (*modules, *shared))
+
+
+@contextmanager
+def _top(step: Any, state: Any) -> Iterator[Any]:
+    """The design's cell. A layout that cannot be checked fails the step."""
     layout = macros.read(state[DesignFormat.GDS])
-    macros.hollow(layout, _macro_files(step))
-    return layout
+    try:
+        yield layout.cell(step.config["DESIGN_NAME"])
+    except ValueError as error:
+        raise StepError(str(error)) from error
+
+
+def _report(step: Any, name: str, lines: list[str]) -> int:
+    Path(step.step_dir, name).write_text("".join(f"{line}\n" for line in lines))
+    return len(lines)
+
+
+def _threads(step: Any) -> int:
+    return int(step.config["DRT_THREADS"] or 1)
+
+
+class StreamOut(KLayout.StreamOut):
+    """Also fills the gaps in the rows, so the flow needs no step for that."""
+
+    id = "Megamul.StreamOut"
+    name = "Fill and Stream Out"
+    outputs = (DesignFormat.GDS,)
+    sources = _sources("stream_out")
+
+    def run(self, state_in: Any, **kwargs: Any) -> Any:
+        config, gds = self.config, Path(self.step_dir, f"{self.config['DESIGN_NAME']}.gds")
+        lefs = [
+            *self.toolbox.filter_views(config, config["TECH_LEFS"]),
+            *config["CELL_LEFS"],
+            *self.toolbox.get_macro_views(config, DesignFormat.LEF),
+        ]
+        try:
+            stream_out(
+                Path(state_in[DesignFormat.DEF]),
+                gds,
+                pdk=Path(config["KLAYOUT_TECH"]),
+                lefs=[Path(lef) for lef in lefs],
+                drawings=[*map(Path, config["CELL_GDS"]), *_macro_files(self).values()],
+            )
+        except ValueError as error:
+            raise StepError(str(error)) from error
+        return {DesignFormat.GDS: View(str(gds))}, {}
 
 
 class MacroGeometry(Step):
@@ -28,23 +80,24 @@ class MacroGeometry(Step):
     name = "Macro Geometry"
     inputs = (DesignFormat.GDS,)
     outputs = ()
-    sources = (Path(macros.__file__),)
+    sources = _sources()
 
     def run(self, state_in: Any, **kwargs: Any) -> Any:
-        layout = macros.read(state_in[DesignFormat.GDS])
         lines, missing = [], 0
-        for name, source in _macro_files(self).items():
-            found, wanted = (
-                macros.intact_copies(layout, name, source),
-                len(self.config["MACROS"][name].instances),
-            )
-            missing += abs(wanted - found)
-            lines.append(f"{name}: {found} of {wanted} are in the GDS and intact\n")
-        Path(self.step_dir, "macros.rpt").write_text("".join(lines))
+        if files := _macro_files(self):
+            with _top(self, state_in) as top:
+                for name, source in files.items():
+                    found = macros.intact_copies(top, name, source)
+                    wanted = len(self.config["MACROS"][name].instances)
+                    missing += abs(wanted - found)
+                    lines.append(f"{name}: {found} of {wanted} are in the GDS and intact")
+        _report(self, "macros.rpt", lines)
         return {}, {"megamul__macro__missing": missing}
 
 
 class MacroRules(Step):
+    """SRAMs only. A tile was checked when it was hardened."""
+
     id = "Megamul.MacroRules"
     name = "Design Rules inside Macros"
     inputs = ()
@@ -52,21 +105,27 @@ class MacroRules(Step):
     sources = (Path(macro_rules.__file__),)
 
     def run(self, state_in: Any, **kwargs: Any) -> Any:
+        layouts = ((name, macros.read(gds)) for name, gds in _macro_files(self).items())
         return {}, {
             f"megamul__macro_drc__count:{name}:{rule}": count
-            for name, gds in _macro_files(self).items()
-            for rule, count in macro_rules.findings(macros.read(gds), name)
+            for name, layout in layouts
+            if not macros.is_tile(layout.cell(name))
+            for rule, count in macro_rules.findings(layout, name)
         }
 
 
 class DesignRules(Scripted, MagicStep):
+    """Magic's full rules, for a small block with no tile in it."""
+
     id = "Megamul.DRC"
     name = "Design Rules"
-    sources = (SCRIPTS / "drc.tcl", Path(macros.__file__))
+    sources = (SCRIPTS / "drc.tcl", *_sources())
 
     def run(self, state_in: Any, **kwargs: Any) -> Any:
         gds, report = Path(self.step_dir, "hollow_macros.gds"), Path(self.step_dir, "drc.rpt")
-        _from_outside(self, state_in).write(str(gds))
+        with _top(self, state_in) as top:
+            macros.hollow(top)
+            top.layout().write(str(gds))
         _, variables = self.extract_env({})
         variables |= {"DRC_GDS": str(gds), "DRC_CELL": self.config["DESIGN_NAME"], "DRC_REPORT": str(report)}
         super().run(state_in, env=variables)
@@ -76,26 +135,35 @@ class DesignRules(Scripted, MagicStep):
         return {}, {"megamul__drc__count": len(report.read_text().splitlines())}
 
 
+class WiringRules(Step):
+    """In place of Magic's, on a large block: the rules of the wires, and of the rows below them."""
+
+    id = "Megamul.DRC"
+    name = "Design Rules"
+    inputs = (DesignFormat.GDS,)
+    outputs = ()
+    config_vars = _THREADS
+    sources = _sources("drc", "row_rules")
+
+    def run(self, state_in: Any, **kwargs: Any) -> Any:
+        with _top(self, state_in) as top:
+            found = drc.check(top, threads=_threads(self))
+        return {}, {"megamul__drc__count": _report(self, "drc.rpt", found)}
+
+
 class LayoutVersusSchematic(Scripted, OpenROAD.OpenROADStep):
     id = "Megamul.LVS"
     name = "Layout versus Schematic"
     inputs = (DesignFormat.ODB, DesignFormat.GDS)
     outputs = ()
-    sources: tuple[Path, ...] = (
-        SCRIPTS / "schematic.tcl",
-        Path(lvs.__file__),
-        Path(macros.__file__),
-        Path(wires.__file__),
-    )
+    config_vars = OpenROAD.OpenROADStep.config_vars + _THREADS
+    sources: tuple[Path, ...] = (SCRIPTS / "schematic.tcl", *_sources("lvs", "pins"))
 
     def run(self, state_in: Any, **kwargs: Any) -> Any:
         super().run(state_in, **kwargs)
-        layout = _from_outside(self, state_in)
-        faults = self.compare(
-            lvs.trace(layout, self.config["DESIGN_NAME"], Path(self.step_dir, "schematic.tsv"))
-        )
-        Path(self.step_dir, "lvs.rpt").write_text("".join(f"{fault}\n" for fault in faults))
-        return {}, {"megamul__lvs__count": len(faults)}
+        with _top(self, state_in) as top:
+            circuits = lvs.trace(top, Path(self.step_dir, "schematic.tsv"), threads=_threads(self))
+        return {}, {"megamul__lvs__count": _report(self, "lvs.rpt", self.compare(circuits))}
 
     def compare(self, circuits: lvs.Circuits) -> list[str]:
         return lvs.compare(circuits)

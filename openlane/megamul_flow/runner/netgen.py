@@ -41,7 +41,7 @@ def compare(circuits: Circuits, folder: Path) -> list[str]:
 
 def _spice(circuits: Circuits, net_of: Mapping[Terminal, Hashable]) -> Iterator[str]:
     """Cells and macros are empty boxes. Taps and fill have only supplies, so no graph can tell them apart."""
-    cell_of = {name: cell for (cell, _), name in circuits.instances.items()} | {"": "top"}
+    cell_of = {name: cell for (cell, *_), name in circuits.instances.items()} | {"": "top"}
     pins: dict[str, set[str]] = defaultdict(set)
     for instance, pin in circuits.net_of:
         pins[cell_of[instance]].add(pin)

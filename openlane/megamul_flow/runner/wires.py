@@ -1,110 +1,122 @@
 """Which shapes of a layout conduct to which."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from klayout import db
 
-Layer = tuple[int, int]
-Probe = tuple[str, Layer, db.Point]  # a name for the wire that is found on this layer at this point
+from . import windows
+from .layers import LI1, NWELL, STACK, TAP, Layer
+from .windows import shapes
 
-_NWELL, _TAP, _POLY, _POLY_RESISTOR, _LICON = (64, 20), (65, 44), (66, 20), (66, 15), (66, 44)
-_STACK = [(layer, purpose) for layer in range(67, 73) for purpose in (20, 44)][:-1]  # li1, mcon … met5
-_LABELS = {(layer, 5): (layer, purpose) for layer, purpose in [_NWELL, *_STACK] if purpose == 20}
+Probe = tuple[str, Layer, int, int]  # a name, without commas, for the wire on this layer at this point
 
-# Layers of our own, which ``prepare`` draws.
-_GATE, _GATE_CONTACT, _WELL_CONTACT, _SUBSTRATE_CONTACT, _SUBSTRATE = (
-    (1000, purpose) for purpose in range(5)
-)
-_LABELS[64, 59] = _SUBSTRATE
-
+_WINDOW = 100_000
+_POLY, _POLY_RESISTOR, _LICON = (66, 20), (66, 15), (66, 44)
+_GATE, _GATE_CONTACT, _WELL_CONTACT, _SUBSTRATE_CONTACT, SUBSTRATE = ((1000, purpose) for purpose in range(5))
+_LABELS = {(layer[0], 5): layer for layer in (NWELL, *STACK[::2])} | {(64, 59): SUBSTRATE}
 _CHAINS = [
-    _STACK,
-    [_GATE, _GATE_CONTACT, _STACK[0]],  # the parts of one pin may be joined only by its gate
-    [_NWELL, _WELL_CONTACT, _STACK[0]],
-    [_SUBSTRATE, _SUBSTRATE_CONTACT, _STACK[0]],
+    STACK,
+    [_GATE, _GATE_CONTACT, LI1],  # the parts of one pin may be joined only by its gate
+    [NWELL, _WELL_CONTACT, LI1],
+    [SUBSTRATE, _SUBSTRATE_CONTACT, LI1],
 ]
 
 
-def prepare(layout: db.Layout) -> None:
-    """Sort each cell's contacts by what they land on. Those on a source or a drain lead nowhere."""
-    for cell in layout.each_cell():
-        nwell, tap, poly, resistor, licon = (
-            db.Region(cell.shapes(layout.layer(*layer)))
-            for layer in (_NWELL, _TAP, _POLY, _POLY_RESISTOR, _LICON)
-        )
-        derived = {
-            _GATE: poly - resistor,
-            _GATE_CONTACT: licon & poly,
-            _WELL_CONTACT: licon & tap & nwell,
-            _SUBSTRATE_CONTACT: (licon & tap) - nwell,
-        }
-        for layer, shapes in derived.items():
-            cell.shapes(layout.layer(*layer)).insert(shapes)
+class Wires:
+    """Names that have been joined, directly or not, have the same root."""
+
+    def __init__(self) -> None:
+        self._parent: dict[str, str] = {}
+
+    def root(self, name: str) -> str:
+        parent = self._parent
+        while (above := parent.get(name, name)) != name:
+            parent[name] = name = parent.get(above, above)
+        return name
+
+    def join(self, groups: Iterable[Sequence[str]]) -> None:
+        for first, *others in groups:
+            root = self.root(first)
+            for other in others:
+                self._parent[self.root(other)] = root
 
 
 def labels(cell: db.Cell) -> list[Probe]:
-    """The cell's own labels, and not those of the cells in it."""
-    return [
-        (shape.text_string, layer, shape.text_pos.to_p())
-        for label_layer, layer in _LABELS.items()
-        for shape in cell.shapes(cell.layout().layer(*label_layer)).each(db.Shapes.STexts)
-    ]
+    """The cell's own labels that lie on something, and not those of the cells in it."""
+    found = []
+    for label_layer, layer in _LABELS.items():
+        for shape in cell.shapes(cell.layout().layer(*label_layer)).each(db.Shapes.STexts):
+            at = shape.text_pos.to_p()
+            dot = db.Box(at, at).enlarged(1, 1)
+            if layer == SUBSTRATE or not shapes(cell, layer, dot).overlapping(db.Region(dot)).is_empty():
+                found.append((shape.text_string, layer, at.x, at.y))
+    return found
 
 
-def pins(cell: db.Cell) -> list[Probe]:
-    """One point on each wire that metal outside could touch. One with no label is named as the inside."""
-    named = labels(cell)
-    corners = [
-        ("", layer, polygon.point_hull(0)) for layer in _STACK[::2] for polygon in _shapes(cell, layer).each()
-    ]
-    wires = wires_at(cell, named + corners)
-    found = {(wire, probe[0]): probe for wire, probe in zip(wires, named, strict=False) if wire is not None}
-    seen = {wire for wire, _ in found}
-    inside = {
-        wire: place
-        for wire, (_, *place) in zip(wires[len(named) :], corners, strict=True)
-        if wire not in seen
-    }
-    return [*found.values(), *((f"(inside {wire})", layer, point) for wire, (layer, point) in inside.items())]
+def within(cell: db.Cell, probes: Sequence[Probe]) -> list[str]:
+    """For each probe in a library cell or a hollow macro, a name for the wire there.
 
-
-def wires_at(cell: db.Cell, probes: Sequence[Probe]) -> list[int | None]:
-    """For each probe in a cell of a prepared layout, a number for the wire there, if there is one.
-
-    Wires are traced flat: through the hierarchy, a supply net takes time quadratic in the cells on it. Probes
-    are traced with them, as dots: KLayout's own probe searches every net.
+    Contacts are sorted by what they land on. Those on a source or a drain lead nowhere.
     """
-    tracer = db.LayoutToNetlist(cell.name, cell.layout().dbu)
-    shapes = {layer: _shapes(cell, layer) for chain in _CHAINS for layer in chain}
-    for layer, region in shapes.items():
+    drawn = {layer: shapes(cell, layer) for layer in (*STACK, NWELL)}
+    tap, poly, resistor, licon = (shapes(cell, layer) for layer in (TAP, _POLY, _POLY_RESISTOR, _LICON))
+    drawn |= {
+        _GATE: poly - resistor,
+        _GATE_CONTACT: licon & poly,
+        _WELL_CONTACT: licon & tap & drawn[NWELL],
+        _SUBSTRATE_CONTACT: (licon & tap) - drawn[NWELL],
+        SUBSTRATE: db.Region(cell.bbox()),
+    }
+    wires = Wires()
+    wires.join(joined(drawn, _CHAINS, [(str(number), *probe[1:]) for number, probe in enumerate(probes)]))
+    return [wires.root(str(number)) for number in range(len(probes))]
+
+
+def across(top: db.Cell, probes: Iterable[Probe], threads: int) -> Iterator[list[str]]:
+    """Groups of probes that met1 and the layers above it join. Groups that share a name are one wire.
+
+    Each window is traced alone, with a probe wherever a shape crosses its edge. Its neighbour has the same.
+    """
+    stack = STACK[2:]
+    inside = defaultdict(list)
+    for probe in probes:
+        inside[probe[2] // _WINDOW, probe[3] // _WINDOW].append(probe)
+
+    def trace(window: db.Box) -> list[list[str]]:
+        drawn = {layer: shapes(top, layer, window) for layer in stack}
+        here = list(inside.get((window.left // _WINDOW, window.bottom // _WINDOW), ()))
+        for edge in db.Polygon(window).each_edge():
+            line = edge.bbox().enlarged(1, 1)
+            for layer in stack:
+                if not drawn[layer].is_empty():
+                    for crossing in (shapes(top, layer, line) & db.Region(line)).each():
+                        at = crossing.bbox().center()
+                        here.append((f"{layer[0]}/{layer[1]} {at.x} {at.y}", layer, at.x, at.y))
+        return joined(drawn, [stack], here) if here else []
+
+    for groups in windows.over(top, _WINDOW, trace, threads):
+        yield from groups
+
+
+def joined(
+    drawn: Mapping[Layer, db.Region], chains: Sequence[Sequence[Layer]], probes: Iterable[Probe]
+) -> list[list[str]]:
+    """The names of the probes on each wire that has several. A layer conducts to the next in its chain."""
+    tracer = db.LayoutToNetlist("top", 0.001)
+    for layer, region in drawn.items():
         tracer.register(region, str(layer))
         tracer.connect(region)
-    for chain in _CHAINS:
+    for chain in chains:
         for below, above in pairwise(chain):
-            tracer.connect(shapes[below], shapes[above])
-    dots: dict[Layer, db.Region] = defaultdict(db.Region)
-    for _, layer, point in probes:
-        dots[layer].insert(db.Box(point, point).enlarged(1, 1))
-    for layer, region in dots.items():
-        tracer.register(region, f"dots on {layer}")
-        tracer.connect(region, shapes[layer])
+            tracer.connect(drawn[below], drawn[above])
+    texts: dict[Layer, db.Texts] = defaultdict(db.Texts)
+    for name, layer, x, y in probes:
+        texts[layer].insert(db.Text(name, x, y))
+    for layer, names in texts.items():
+        tracer.register(names, f"names on {layer}")
+        tracer.connect(drawn[layer], names)
     tracer.extract_netlist()
-
-    found: dict[tuple[Layer, db.Point], int] = {}
-    for circuit in tracer.netlist().each_circuit():
-        for net in circuit.each_net():
-            for layer, region in dots.items():
-                on_net = tracer.shapes_of_net(net, region)
-                if on_net.is_empty() or tracer.shapes_of_net(net, shapes[layer]).is_empty():
-                    continue  # a dot that touches nothing is a net too
-                found |= {(layer, dot.bbox().center()): int(net.cluster_id) for dot in on_net.each()}
-    return [found.get((layer, point)) for _, layer, point in probes]
-
-
-def _shapes(cell: db.Cell, layer: Layer) -> db.Region:
-    """Flat, and with the cells in it."""
-    region = db.Region(cell.bbox()) if layer == _SUBSTRATE else db.Region()
-    region.insert(cell.begin_shapes_rec(cell.layout().layer(*layer)))
-    return region
+    nets = (net.name for circuit in tracer.netlist().each_circuit() for net in circuit.each_net())
+    return [name.split(",") for name in nets if "," in name]  # KLayout names a net after all its texts
