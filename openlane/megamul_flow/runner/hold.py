@@ -17,9 +17,9 @@ _MARGIN_NS = 0.04
 
 # The least that each cell adds, in ns: its faster edge into one gate, derated. The quickest is first.
 _DELAYS = {
-    "sky130_fd_sc_hd__buf_1": {"ff": 0.035, "tt": 0.05, "ss": 0.09},
-    "sky130_fd_sc_hd__dlygate4sd1_1": {"ff": 0.1, "tt": 0.15, "ss": 0.29},
-    "sky130_fd_sc_hd__dlygate4sd3_1": {"ff": 0.25, "tt": 0.35, "ss": 0.65},
+    "sky130_fd_sc_hd__buf_1": {"ff": 0.04, "tt": 0.06, "ss": 0.12},
+    "sky130_fd_sc_hd__dlygate4sd1_1": {"ff": 0.1, "tt": 0.16, "ss": 0.32},
+    "sky130_fd_sc_hd__dlygate4sd3_1": {"ff": 0.31, "tt": 0.47, "ss": 0.92},
 }
 
 

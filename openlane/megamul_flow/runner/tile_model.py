@@ -55,10 +55,17 @@ def liberty(
                 yield _table(f"{edge}_transition", "delay", [[slew for _, slew in points]] * len(SLEWS))
 
     pins = {}
-    for port, farads in rows["input"]:
-        arcs = _clock_arcs(rows, phases) if port == "clk" else checks(port)
-        pins[port] = ["direction : input;", f"capacitance : {float(farads):.5f};"]
-        pins[port] += [f"max_transition : {max_slew};", *arcs]
+    for port, least, most in rows["input"]:
+        pins[port] = [
+            "direction : input;",
+            f"capacitance : {float(most):.5f};",
+            f"max_transition : {max_slew};",
+        ]
+        if port == "clk":
+            pins[port] += _clock_arcs(rows, phases)
+        else:
+            loads = f"({float(least):.5f}, {float(most):.5f})"
+            pins[port] += [*(f"{edge}_capacitance_range {loads};" for edge in _EDGES), *checks(port)]
     for port, value in rows["output"]:
         pins[port] = ["direction : output;", f"max_capacitance : {LOADS[-1]};"]
         if value in ("0", "1"):

@@ -6,7 +6,8 @@ foreach port [all_inputs] {
     # The chip brings its own driver, and SDC has no command to take one away.
     sta::set_drive_cell_cmd NULL NULL $port NULL 0 0 NULL rise_fall all
     set net [get_nets -quiet [get_full_name $port]]
-    row input [get_full_name $port] [expr {$net eq "" ? 0 : [$net capacitance [sta::cmd_corner] max] * 1e12}]
+    set loads [lmap bound {min max} { expr {$net eq "" ? 0 : [$net capacitance [sta::cmd_corner] $bound] * 1e12} }]
+    row input [get_full_name $port] {*}$loads
 }
 foreach port [all_outputs] { row output [get_full_name $port] [sta::pin_sim_logic_value [pin_of $port]] }
 set_input_transition [lindex $::env(_SLEWS) 0] [all_inputs]
@@ -17,7 +18,8 @@ foreach slew $::env(_SLEWS) {
         set vertex [vertex [pin_of $port]]
         foreach edge {rise fall} {
             lassign [$vertex requireds_clk $edge [get_clocks clk] rise] held settled
-            if {abs($settled) > 1} continue
+            # An input that leads nowhere has no required time, which reads as zero or as infinite.
+            if {$settled == 0 || abs($settled) > 1} continue
             row required [get_full_name $port] $edge [expr {$period - $settled * 1e9}] [expr {$held * 1e9}]
         }
     }
