@@ -42,7 +42,7 @@ class ChipTiming(Scripted, OpenROAD.OpenROADStep):
 
     @property
     def sources(self) -> tuple[Path, ...]:  # type: ignore[override]
-        scripts = (SCRIPTS / "timing.tcl", SCRIPTS / "port_timing.tcl")
+        scripts = (SCRIPTS / "timing.tcl", SCRIPTS / "port_timing.tcl", SCRIPTS / "cell_power.tcl")
         code = map(Path, (__file__, slacks.__file__, tile_model.__file__))
         return (*scripts, *code, *self._with_parasitics().values())
 
@@ -76,7 +76,7 @@ class ChipTiming(Scripted, OpenROAD.OpenROADStep):
                 plain = self.toolbox.filter_views(self.config, self.config["MACROS"][macro].lib, corner)
                 libraries = [*(other for other in libraries if other not in plain), library]
         elif run.startswith("nom_"):
-            parts += ["clock", "power", *(["loads"] if run == typical else [])]
+            parts += ["clock", "power"]
         folder = Path(self.step_dir, run)
         folder.mkdir()
         settings = {

@@ -17,7 +17,7 @@ foreach slew $::env(_SLEWS) {
     foreach port $inputs {
         set vertex [vertex [pin_of $port]]
         foreach edge {rise fall} {
-            lassign [$vertex requireds_clk $edge [get_clocks clk] rise] held settled
+            lassign [$vertex requireds_clk $edge $clock rise] held settled
             # An input that leads nowhere has no required time, which reads as zero or as infinite.
             if {$settled == 0 || abs($settled) > 1} continue
             row required [get_full_name $port] $edge [expr {$period - $settled * 1e9}] [expr {$held * 1e9}]

@@ -21,9 +21,11 @@ proc fans_out {pin} {
 }
 proc constant {pin} { expr {[sta::pin_sim_logic_value $pin] in {0 1}} }
 
+set clock [sta::find_clock clk]
+
 # When the clock's rising edge, or what it launches, reaches a pin: in ns, or nothing if it does not.
 proc arrival {pin edge bound} {
-    set seconds [lindex [[vertex $pin] arrivals_clk $edge [get_clocks clk] rise] [expr {$bound eq "max"}]]
+    set seconds [lindex [[vertex $pin] arrivals_clk $edge $::clock rise] [expr {$bound eq "max"}]]
     expr {abs($seconds) < 1 ? $seconds * 1e9 : ""}
 }
 
@@ -92,22 +94,13 @@ foreach tile $tiles {
 }
 
 if {[wanted clock]} {
-    set times [lmap pin $registers { expr {([arrival $pin rise min] + [arrival $pin rise max]) / 2} }]
+    set times [lmap pin $registers {
+        lassign [[vertex $pin] arrivals_clk rise $clock rise] early late
+        expr {($early + $late) / 2 * 1e9}
+    }]
     row clock [tcl::mathfunc::min {*}$times] [expr {[tcl::mathop::+ {*}$times] / [llength $times]}] \
         [tcl::mathfunc::max {*}$times]
 }
-if {[wanted power]} {
-    set_power_activity -global -activity $::env(_ACTIVITY)
-    set corner [sta::cmd_corner]
-    row power {*}[lrange [sta::design_power $corner] 2 3]
-}
-if {[wanted loads]} {
-    set loads [open $folder/loads.tsv w]
-    foreach cell [sta::network_leaf_instances] {
-        set watts [lindex [sta::instance_power $cell $corner] 3]
-        if {$watts > 0} { puts $loads [[sta::sta_to_db_inst $cell] getName]\t$watts }
-    }
-    close $loads
-}
+if {[wanted power]} { source [file dirname [info script]]/cell_power.tcl }
 if {[wanted ports]} { source [file dirname [info script]]/port_timing.tcl }
 close $figures
