@@ -6,7 +6,11 @@ from amaranth.hdl import Module, Mux
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
+from .arithmetic.pipeline import delay
 from .export import Block
+
+MACRO_WORDS = 512
+"""The most words that one macro holds."""
 
 UNDEFINED = 0xDEAD_BEEF_DEAD_BEEF
 """What Amaranth's two-state simulator shows where the Verilog has X."""
@@ -75,4 +79,27 @@ class SubCache(Block):
         ]
         collision = self.write_enable & (self.write_address == self.read_address)
         m.d.sync += self.read_data.eq(Mux(self.read_enable & ~collision, read.data, UNDEFINED))
+        return m
+
+
+class DeepSubCache(Block):
+    """A ``SubCache`` and the register after it, for a depth that takes several macros.
+
+    The flow gives each macro a register of its own and joins their words afterwards, since neither the
+    long wires nor the gates would fit in the half cycle that a read leaves.
+    """
+
+    latency = SubCache.latency + 1
+
+    def __init__(self, depth: int) -> None:
+        self._words = SubCache(depth)
+        super().__init__(self._words.signature)
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        m.submodules.words = words = self._words
+        for name, member in self.signature.members.items():
+            if member.flow == In:
+                m.d.comb += getattr(words, name).eq(getattr(self, name))
+        m.d.comb += self.read_data.eq(delay(m, words.read_data, 1, name="stored"))
         return m

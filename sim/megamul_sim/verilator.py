@@ -5,14 +5,12 @@ for every small file. Together that is most of a build, so the compiler is calle
 """
 
 import os
-import re
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from pathlib import Path
 
 from megamul_pdk import cache
-from megamul_pdk.tools import VERILATOR, Tool, ToolError
+from megamul_pdk.tools import VERILATOR, ToolError, compiler
 from megamul_rtl.config import Config
 from megamul_rtl.export import Design
 
@@ -109,7 +107,4 @@ def _include() -> Path:
 
 
 def _cxx(*arguments: str | Path) -> None:
-    """The compiler that was installed with Verilator."""
-    name = re.findall(r"^CXX = (\S+)", (_include() / "verilated.mk").read_text(), re.MULTILINE)[0]
-    compiler: Tool = replace(VERILATOR, name=name)
-    compiler.run(*_CXX_FLAGS, "-I", _include(), "-I", _include() / "vltstd", *arguments)
+    compiler().run(*_CXX_FLAGS, "-I", _include(), "-I", _include() / "vltstd", *arguments)

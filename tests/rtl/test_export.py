@@ -19,6 +19,7 @@ from megamul_pdk.tools import VERILATOR
 from megamul_rtl.config import PRESETS
 from megamul_rtl.export import UNITS, Block, export_block, export_unit
 from megamul_rtl.export.hierarchy import ExportError
+from megamul_rtl.sub_cache import MACRO_WORDS
 from megamul_sim import verilog
 from megamul_sim.icarus import Icarus, Pins
 from megamul_sim.verilog import chip_design
@@ -57,7 +58,10 @@ def test_a_preset_is_plain_verilog_with_one_tile(preset):
         assert f"megamul_{module}.v" in design.files
         assert f"megamul_{module}_2.v" not in design.files
     assert instances(design, "megamul_tile") == PRESETS[preset].lanes
-    assert instances(design, "megamul_sub_cache") == 2
+    # A deep sub-cache wraps the plain one.
+    deep = PRESETS[preset].sub_cache_words > MACRO_WORDS
+    assert instances(design, "megamul_deep_sub_cache") == (2 if deep else 0)
+    assert instances(design, "megamul_sub_cache") == (1 if deep else 2)
 
 
 def test_bytes_depend_on_neither_the_process_nor_its_folder_nor_another_yosys(tmp_path):

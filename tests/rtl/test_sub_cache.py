@@ -6,7 +6,7 @@ import pytest
 from amaranth.sim import Simulator
 
 from megamul_rtl.export import export_block
-from megamul_rtl.sub_cache import UNDEFINED, SubCache
+from megamul_rtl.sub_cache import UNDEFINED, DeepSubCache, SubCache
 from megamul_sim.icarus import Icarus, Pins
 
 
@@ -22,17 +22,18 @@ def traffic(depth):
         words[write] = data
 
 
+@pytest.mark.parametrize("kind", [SubCache, DeepSubCache])
 @pytest.mark.parametrize(("depth", "address_bits"), [(1, 1), (8, 3), (12, 4)])
-def test_the_verilog_gives_x_wherever_a_macro_would(depth, address_bits, tmp_path):
-    design = export_block(SubCache(depth))
+def test_the_verilog_gives_x_wherever_a_macro_would(kind, depth, address_bits, tmp_path):
+    design = export_block(kind(depth))
     widths = {"enable": 1, "address": address_bits}
     inputs = {f"{port}_{name}": width for port in ("read", "write") for name, width in widths.items()}
-    pins = Pins("megamul_sub_cache", inputs | {"write_data": 64}, {"read_data": 64})
+    pins = Pins(design.top, inputs | {"write_data": 64}, {"read_data": 64})
     with Icarus(design.write(tmp_path), pins) as icarus:
-        expected = None
-        for inputs, next_expected in traffic(depth):
-            assert icarus.cycle(**inputs) == {"read_data": expected}
-            expected = next_expected
+        under_way = [None] * kind.latency
+        for inputs, expected in traffic(depth):
+            assert icarus.cycle(**inputs) == {"read_data": under_way.pop(0)}
+            under_way.append(expected)
 
 
 def test_amaranths_simulator_gives_a_marker_in_place_of_x():

@@ -4,6 +4,7 @@ import random
 
 from megamul import Coprocessor
 from megamul_rtl.config import PRESETS
+from megamul_rtl.export import Design
 from megamul_sim.gates import GatesBackend
 from megamul_sim.verilog import chip_design
 from megamul_sram import sub_cache
@@ -15,10 +16,9 @@ PLAN = Plan(MINI.sub_cache_words, plan_sub_cache(32).macro)
 
 
 def test_mini_multiplies(generate, tmp_path):
-    files = chip_design(MINI).write(tmp_path)
-    memory = tmp_path / f"{sub_cache.MODULE}.v"
-    assert memory in files
-    memory.write_text(sub_cache.verilog(PLAN))
+    design = chip_design(MINI)
+    assert f"{sub_cache.MODULE}.v" in design.files
+    files = Design(design.top, sub_cache.with_macros(design.files, PLAN)).write(tmp_path)
 
     numbers = random.Random(1)
     a, b = numbers.getrandbits(1000), numbers.getrandbits(1000)

@@ -1,4 +1,4 @@
-// Drives the same random traffic into the behavioural sub-cache and the one made of macros.
+// Drives the same random traffic into the behavioural sub-cache and its `TWIN, which is made of macros.
 `timescale 1ns / 1ps
 module traffic;
   parameter DEPTH = 16;
@@ -13,7 +13,7 @@ module traffic;
   wire [63:0] expected, actual;
 
   behavioural model(.*, .read_data(expected));
-  megamul_sub_cache macros(.*, .read_data(actual));
+  `TWIN macros(.*, .read_data(actual));
 
   integer seed = 1, cycle, from, to;
   reg reading, writing;
@@ -22,7 +22,7 @@ module traffic;
   initial begin
     for (cycle = 0; cycle < 12 * DEPTH; cycle = cycle + 1) begin
       @(posedge clk);
-      if (cycle > 1)
+      if (cycle > 2)
         $display("%h %h", expected, actual);
       from = {$random(seed)} % DEPTH;
       to = {$random(seed)} % DEPTH;

@@ -17,7 +17,7 @@ from ..operation import PAIR, Fetch, Route, Step, ends_group, operation_layout, 
 from ..prime.lane import DualLane
 from ..prime.modulus import offer_constant
 from ..prime.rotator import DualRotator
-from ..sub_cache import SubCache
+from ..sub_cache import MACRO_WORDS, DeepSubCache, SubCache
 from .gather import Gather
 from .rotator import Rotator
 
@@ -52,7 +52,8 @@ class Tile(Block):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        sub_caches = [SubCache(self.config.sub_cache_words) for _ in range(2)]
+        depth = self.config.sub_cache_words
+        sub_caches = [(DeepSubCache if depth > MACRO_WORDS else SubCache)(depth) for _ in range(2)]
         m.submodules.sub_cache_0, m.submodules.sub_cache_1 = sub_caches
         dual = self.config.any_modulus
         m.submodules.rotator = rotator = (DualRotator if dual else Rotator)(self.config)
@@ -112,7 +113,7 @@ class Tile(Block):
         self._write(m, Mux(third, enable, late_enable), chosen, sub_caches)
         return m
 
-    def _fetch(self, m: Module, operation: Any, takes_part: Any, sub_caches: list[SubCache]) -> Any:
+    def _fetch(self, m: Module, operation: Any, takes_part: Any, sub_caches: list[Any]) -> Any:
         """The operation's two words, three cycles after ``operation``."""
         read = operation.read
         for number, sub_cache in enumerate(sub_caches):
@@ -121,7 +122,7 @@ class Tile(Block):
                 sub_cache.read_address.eq(read.address[number]),
             ]
         # A macro's data comes after the falling edge, so nothing else fits before this register.
-        stored = [delay(m, sub_cache.read_data, 1, name="stored") for sub_cache in sub_caches]
+        stored = [delay(m, cache.read_data, 2 - cache.latency, name="stored") for cache in sub_caches]
         from_port = delay(m, self.from_port, 1, name="from_port")
         swap = delay(m, read.swap, 2, name="read_swap")
 
@@ -144,7 +145,7 @@ class Tile(Block):
             pair = Mux(third == number + 1, Cat(first, second), pair)
         return delay(m, pair, 1, name="result")
 
-    def _write(self, m: Module, enable: Any, target: Any, sub_caches: list[SubCache]) -> None:
+    def _write(self, m: Module, enable: Any, target: Any, sub_caches: list[Any]) -> None:
         """Write this tile's result, or another's. ``enable`` and ``target`` come a cycle before it."""
         link = self.latency.link
         enable = delay(m, enable, 1 + link, name="write_enable", reset=True)

@@ -132,10 +132,10 @@ class _BlockWithoutOpenRam(Block):
 
 
 def _synthesise(rtl: Design, config: Config) -> dict[str, Cells]:
-    plan, model = None, f"{sub_cache.MODULE}.v"
-    if model in rtl.files:
+    plan = None
+    if f"{sub_cache.MODULE}.v" in rtl.files:
         plan = plan_sub_cache(config.sub_cache_words)
-        rtl = Design(rtl.top, rtl.files | {model: sub_cache.verilog(plan)})
+        rtl = Design(rtl.top, sub_cache.with_macros(rtl.files, plan))
     return _cells_by_path(synthesise(_BlockWithoutOpenRam(rtl.top, rtl, SRAM_MHZ, plan, config)))
 
 

@@ -12,6 +12,7 @@ from megamul_rtl.constants import constant_layout
 from megamul_rtl.control.sequencer import order_layout
 from megamul_rtl.latency import Latency
 from megamul_rtl.operation import has_half_step, operation_layout, twiddle_layout
+from megamul_rtl.sub_cache import MACRO_WORDS
 from megamul_sram.plan import plan_sub_cache
 
 BLOCKS = ("cache", "lanes", "routing", "control", "port")
@@ -32,15 +33,20 @@ class Part:
     """Whether it is other hardware on a chip for any modulus."""
 
 
-def _read_gates(config: Config) -> int:
-    """Macros that share a sub-cache's read multiplexer. A lone macro needs none."""
-    deep = plan_sub_cache(config.sub_cache_words).deep
-    return config.pair_words * deep if deep > 1 else 0
+def _stacked_macros(config: Config) -> int:
+    """Each has a register and its gates on the sub-cache's read bus. A lone macro has neither."""
+    if config.sub_cache_words <= MACRO_WORDS:
+        return 0
+    return config.pair_words * plan_sub_cache(config.sub_cache_words).deep
 
 
 def _tile_registers(config: Config) -> int:
-    """In pairs: twelve from fetch to write, and with neighbours the links' and those that wait for them."""
-    return config.lanes * (12 + (Latency(config).link + 3 if config.lanes > 1 else 0))
+    """In pairs: twelve from fetch to write, and with neighbours the links' and those that wait for them.
+
+    The first of the twelve is not the tile's if its macros have registers of their own.
+    """
+    own = 11 if _stacked_macros(config) else 12
+    return config.lanes * (own + (Latency(config).link + 3 if config.lanes > 1 else 0))
 
 
 def _link_bits(config: Config) -> int:
@@ -89,7 +95,7 @@ def _queue_bits(config: Config) -> int:
 
 
 PARTS = (
-    Part("read multiplexers", "cache", rf"{_TILE}\.sub_cache", _read_gates),
+    Part("read multiplexers", "cache", rf"{_TILE}\.sub_cache", _stacked_macros),
     Part("arithmetic", "lanes", rf"{_TILE}\.", lambda config: config.lanes, by_moduli=True),
     Part("tile registers", "lanes", _TILE, _tile_registers, by_moduli=True),
     Part("links", "routing", "routing", _link_bits),
