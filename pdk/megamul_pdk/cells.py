@@ -7,6 +7,7 @@ from . import cache
 from .environment import Wheel
 
 MODELS = Wheel("sky130", "1.0.0")
+UNIT_DELAY = "#1"
 
 
 def verilog() -> list[Path]:
@@ -24,4 +25,6 @@ def _gather(folder: Path) -> None:
     ]
     cells = sorted(library.glob("cells/*/*_[0-9]*.functional.v"))
     text = "".join(source.read_text() for source in primitives + cells)
-    (folder / "cells.v").write_text("`define UNIT_DELAY #1\n" + re.sub(r"(?m)^`include .*$", "", text))
+    (folder / "cells.v").write_text(
+        f"`define UNIT_DELAY {UNIT_DELAY}\n" + re.sub(r"(?m)^`include .*$", "", text)
+    )

@@ -15,6 +15,7 @@ from megamul_rtl.registers import ADDRESS_BITS
 from .backend import SimulatorError, Slots
 from .host import HostBackend, Traffic
 from .icarus import Icarus, Pins
+from .inlining import inlined
 from .process import TIMEOUT
 
 _REGISTER_PATIENCE = 100
@@ -54,6 +55,8 @@ class GatesBackend(HostBackend):
         timeout: float = TIMEOUT,
     ) -> None:
         pins = chip_pins(config, top)
+        if waveform is None:  # OpenSTA needs every cell's pins in it
+            files = inlined(files)
         icarus = Icarus(files, pins, waveform=waveform, period_ns=period_ns, timeout=timeout)
         self.process = icarus.process
         super().__init__(config, _PinBench(icarus, config, stall_seed))

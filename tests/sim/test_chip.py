@@ -1,15 +1,18 @@
 """Stalls, errors and reset, on whichever back end ``--backend`` names. On gates, any X fails them too."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from known_programs import illegal_commands, load, tour, unload
+from known_programs import Program, illegal_commands, load, tour, unload
 from megamul import Coprocessor
 from megamul._netlist import open_backend
+from megamul_rtl.commands import Load, Unload
 from megamul_rtl.config import PRESETS
 from megamul_sim.backend import IllegalCommand
+from megamul_sram.plan import plan_sub_cache
 from random_programs import command_stream
 from small_chips import SMALL_CHIPS
 
@@ -22,11 +25,34 @@ def check(chip, program):
     assert [packet.tolist() for packet in chip.run(*streams(program))] == program.packets
 
 
+def visit_macros(config, numbers):
+    """Write a pair at each level of the sub-caches' stacks of macros, and then read them all."""
+    plan, size = plan_sub_cache(config.sub_cache_words), config.pair_words
+    writes = reads = Program([], [], [])
+    for level in range(plan.deep):
+        # Whether the high or the low bits of a row's number choose the macro, this row is in that level.
+        address = size * (level * plan.macro.words + level)
+        words = [numbers.getrandbits(63) for _ in range(size)]
+        writes += replace(load(config, words), encoded=[Load(words=size, address=address).encode()])
+        reads += replace(unload(config, words), encoded=[Unload(words=size, address=address).encode()])
+    return writes + reads
+
+
 @pytest.fixture
 def simulated(backend):
     if backend == "model":
         pytest.skip("the model has no wires to stall or to reset")
     return backend
+
+
+def test_a_short_product_and_a_word_in_every_macro(backend, preset):
+    """The one test that is cheap enough for the gates of a large chip. Every tile has work in it."""
+    config, a, b = PRESETS[preset], 3**441, -(7**249)
+    device = open_backend(backend, config)
+    with Coprocessor._on(device) as chip, Coprocessor(preset, backend="model") as model:
+        assert chip.multiply(a, b) == model.multiply(a, b) == a * b
+        assert chip.counters == model.counters
+        check(device, visit_macros(config, random.Random(5)))
 
 
 def test_stalls_slow_a_product_and_do_not_change_it(simulated, preset):

@@ -11,10 +11,12 @@ from megamul_flow import netlist
 from megamul_flow.registered_sub_cache import RegisteredSubCache
 from megamul_pdk import cells, library
 from megamul_pdk.tools import STA
-from megamul_rtl.config import PRESETS
+from megamul_rtl.config import PRESETS, Config
+from megamul_sim.gates import GatesBackend
 from megamul_sim.icarus import ACTIVITY_SCOPE, Icarus, Pins
 
 MINI = PRESETS["mini"]
+TWO_LEVELS = Config(lanes=2, cache_words=64, port_bits=32, link_stages=0, twiddle_factor=False)
 A, B = 3**60, -(5**40)
 DEPTH = 32
 
@@ -43,9 +45,25 @@ def test_the_netlist_of_mini_multiplies_in_the_cycles_of_its_rtl(sky130):
         assert gates.counters == rtl.counters
 
 
+@pytest.mark.xdist_group("levels")
+def test_a_chip_and_its_tile_multiply_unless_a_gate_of_the_tile_is_swapped(sky130, tmp_path):
+    levels = netlist.synthesised(TWO_LEVELS)
+    spine, tile = levels.files
+    a, b = 3**60, 7**34
+
+    def product(tile):
+        files = [spine, tile, *levels.macro_models, *cells.verilog()]
+        with Coprocessor._on(GatesBackend(TWO_LEVELS, files=files)) as chip:
+            return chip.multiply(a, b)
+
+    assert product(tile) == a * b
+    in_multiplier = r"__xnor2_(\d \\lane\.multiplier\.[^;]*)\.Y\("
+    assert product(swap(tile, tmp_path / "tile.v", in_multiplier, r"__xor2_\1.X(")) != a * b
+
+
 def test_a_large_chip_is_refused_before_it_is_synthesised():
     with pytest.raises(ValueError, match="only a chip small enough to harden, such as mini"):
-        Coprocessor("fast", backend="gates").multiply(A, B)
+        Coprocessor("paper", backend="gates").multiply(A, B)
 
 
 @pytest.fixture(scope="module")
