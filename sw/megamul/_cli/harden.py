@@ -1,8 +1,10 @@
 """``megamul harden``: from RTL to a signed-off GDS."""
 
 import dataclasses
+import os
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
@@ -12,23 +14,59 @@ from megamul._cli import _console, _options
 from megamul_rtl.config import PRESETS, Config
 
 if TYPE_CHECKING:
+    from megamul._cli._harden_job import Hardened, Request
+    from megamul_flow.block import Block
     from megamul_flow.harden import Placement
     from megamul_flow.result import Result
+
+
+class _Shown(NamedTuple):
+    """What is said of one block, for ``--json`` and as a table."""
+
+    data: dict[str, object]
+    rows: Sequence[tuple[str, str]] = ()
+    failure: str | None = None
 
 
 @click.command()
 @_options.config
 @click.option(
-    "--block", "name", default="chip", metavar="NAME", help="A unit, such as lane, in place of the chip."
+    "--block",
+    "names",
+    multiple=True,
+    default=["chip"],
+    metavar="NAME",
+    help="A unit, such as tile or lane, in place of the chip. Several are hardened side by side.",
 )
 @click.option(
-    "--clock", type=float, metavar="MHZ", help="The clock to meet.  [default: 150, or 110 with SRAM]"
+    "--clock",
+    type=float,
+    metavar="MHZ",
+    help="The clock to meet.  [default: 125 for a tile or a chip of tiles, 110 for other blocks with SRAM, "
+    "or else 150]",
 )
-@click.option("-o", "--output", type=_options.FOLDER, help="Where the files go.  [default: build/NAME]")
+@click.option(
+    "-o",
+    "--output",
+    type=_options.FOLDER,
+    help="Where the files go; several blocks get a folder each in it.  [default: build/NAME]",
+)
 @click.option("--export", is_flag=True, help="Write a plain LibreLane project, and do not run it.")
 @click.option("--place-only", is_flag=True, help="Stop before routing, and estimate the clock.")
 @click.option("--record", is_flag=True, help="Make this result the one that reports are built on.")
-@click.option("--threads", type=click.IntRange(min=1), metavar="N", help="Cores to use.  [default: all]")
+@click.option(
+    "--threads",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Cores for each block.  [default: all, shared among local workers]",
+)
+@click.option("--scheduler", metavar="ADDRESS", help="A Dask scheduler whose workers share the cache folder.")
+@click.option(
+    "--workers",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Local workers, for several blocks.  [default: one a core]",
+)
 @click.option(
     "--native",
     multiple=True,
@@ -38,99 +76,177 @@ if TYPE_CHECKING:
 @_options.json
 def command(
     config: Config,
-    name: str,
+    names: tuple[str, ...],
     clock: float | None,
     output: Path | None,
     export: bool,
     place_only: bool,
     record: bool,
     threads: int | None,
+    scheduler: str | None,
+    workers: int | None,
     native: tuple[str, ...],
     as_json: bool,
 ) -> None:
-    """Lay out the chip or one block on sky130, and sign it off.
+    """Lay out the chip or some blocks on sky130, and sign them off.
 
     Steps whose inputs have not changed are reused, so an interrupted run goes on where it stopped.
     """
+    from megamul._cli._harden_job import Request
     from megamul_flow.block import build_block, check_size
-    from megamul_flow.harden import harden, place
-    from megamul_flow.project import write_project
-    from megamul_flow.result import RECORDED
-    from megamul_flow.synthesis import synthesise
 
+    names = tuple(dict.fromkeys(names))
+    several = len(names) > 1
     preset = next((preset for preset, named in PRESETS.items() if named == config), None)
-    label = preset if name == "chip" and preset else name
-    if export and place_only:
-        raise click.UsageError("--export runs nothing, so it cannot go with --place-only")
-    if record and (export or place_only or label == "chip"):
-        raise click.UsageError("--record needs a full run of a block, or of a preset as it is")
-    check_size(name, config)
-    block = build_block(name, config, clock)
-    output = output or Path("build", label)
-    _console.note(f"Synthesising {name} of {_configuration.describe(config)} for {block.clock_mhz:g} MHz")
+    if export and (place_only or workers or scheduler is not None):
+        other = "--place-only" if place_only else "--workers" if workers else "--scheduler"
+        raise click.UsageError(f"--export runs nothing, so it cannot go with {other}")
+    if export and "chip" in names and config.lanes > 1:
+        raise click.UsageError(
+            "a chip of tiles is no plain LibreLane project; export --block tile, or a chip of one lane"
+        )
+    if record and (export or place_only or (not preset and {"chip", "tile"} & set(names))):
+        raise click.UsageError("--record needs a full run, and for a chip or a tile a preset as it is")
+    if scheduler is not None and workers:
+        raise click.UsageError("--workers is for the local cluster, not for --scheduler")
+    for name in names:
+        check_size(name, config)
+    blocks = [build_block(name, config, clock) for name in names]
+
+    labels = {name: preset if name == "chip" and preset else name for name in names}
+    folders = {
+        name: output if output and not several else (output or Path("build")) / label
+        for name, label in labels.items()
+    }
+    for block in blocks:
+        if not place_only:
+            with output_folder(folders[block.name]):  # refuses now a place that cannot be written
+                pass
+        _console.note(
+            f"Synthesising {block.name} of {_configuration.describe(config)} for {block.clock_mhz:g} MHz"
+        )
 
     if export:
-        with output_folder(output) as draft:
-            write_project(block, synthesise(block), draft)
-        if as_json:
-            _console.print_json({"project": output / "config.json"})
-        else:
-            click.echo(f"Wrote {output / 'config.json'}")
+        _print(((block, _export(block, folders[block.name], as_json)) for block in blocks), several, as_json)
         return
+    outcomes = _run(Request(place_only, native, threads, several), blocks, scheduler, workers)
+    records = (labels | {"tile": f"{preset}_tile"}) if record else {}
+    shown = ((b, _deliver(b, outcome, folders[b.name], records.get(b.name))) for b, outcome in outcomes)
+    _print(shown, several, as_json)
 
-    def show_step(number: int, total: int, title: str) -> None:
-        _console.note(f"[{number:2}/{total}] {title}")
 
-    if place_only:
-        with _console.progress("Placing"):
-            placement = place(block, native=native, progress=show_step)
-        _show_placement(block.rtl.top, placement, as_json)
+def _export(block: "Block", folder: Path, as_json: bool) -> _Shown:
+    from megamul_flow.project import write_project
+    from megamul_flow.synthesis import synthesise
+
+    with output_folder(folder) as draft:
+        write_project(block, synthesise(block), draft)
+    if not as_json:
+        click.echo(f"Wrote {folder / 'config.json'}")
+    return _Shown({"project": folder / "config.json"})
+
+
+def _run(
+    request: "Request", blocks: Sequence["Block"], scheduler: str | None, workers: int | None
+) -> Iterator[tuple["Block", "Placement | Hardened | str"]]:
+    """Each block as it ends. A lone one needs no cluster."""
+    if len(blocks) == 1 and scheduler is None:
+        with _console.progress("Placing" if request.place_only else "Hardening"):
+            outcome = request.run(blocks[0], _console.note)
+        yield blocks[0], outcome
         return
+    from megamul._sweep.cluster import local_workers, run_jobs  # Dask takes a second to import
 
-    with output_folder(output) as draft:
-        with _console.progress("Hardening"):
-            layout = harden(block, native=native, threads=threads, progress=show_step)
-        result, gds = layout.result, output / f"{block.rtl.top}.gds"
-        if not result.signed_off:  # so that a layout that failed is never found among good ones
-            gds = layout.views[gds.name]
-        _show(result, gds, as_json)
-        layout.require_signed_off()
-        layout.write(draft)
-    if record:
-        with output_file(RECORDED / f"{label}.json") as file:
-            file.write_text(result.text())
+    if not scheduler and not request.threads:
+        share = (os.cpu_count() or 1) // local_workers(len(blocks), workers)
+        request = dataclasses.replace(request, threads=max(1, share))
+    # A chip goes last, since it holds a worker while it waits for its tile.
+    order = sorted(blocks, key=lambda block: block.tile is not None)
+    yield from run_jobs(request.run, order, scheduler=scheduler, workers=workers, note=_console.note)
 
 
-def _show_placement(top: str, placement: "Placement", as_json: bool) -> None:
-    if as_json:
-        _console.print_json(dataclasses.asdict(placement))
-        return
+def _deliver(
+    block: "Block", outcome: "Placement | Hardened | str", folder: Path, record: str | None
+) -> _Shown:
+    """Copy out a layout that is signed off, and keep its result under the name ``record``."""
+    from megamul._cli._harden_job import copy_views
+    from megamul_flow.harden import Placement
+    from megamul_flow.result import RECORDED
+
+    if isinstance(outcome, str):
+        return _Shown({}, failure=outcome)
+    if isinstance(outcome, Placement):
+        return _placement(outcome)
+    if outcome.failure:  # its files stay in the cache, so that they are never found among good ones
+        return _layout(outcome.result, outcome.gds)._replace(failure=outcome.failure)
+    try:
+        with output_folder(folder) as draft:
+            copy_views(block, outcome.result, draft)
+        if record:
+            with output_file(RECORDED / f"{record}.json") as file:
+                file.write_text(outcome.result.text())
+    except (RuntimeError, OSError) as error:
+        return _layout(outcome.result, outcome.gds)._replace(failure=str(error))
+    return _layout(outcome.result, folder / f"{block.rtl.top}.gds")
+
+
+def _print(blocks: Iterator[tuple["Block", _Shown]], several: bool, as_json: bool) -> None:
+    """Tables come as their blocks end, and failures once all have."""
+    data, failures = {}, {}
+    for block, shown in blocks:
+        if shown.data:
+            data[block.name] = shown.data
+        if shown.rows and not as_json:
+            _console.print_table((block.rtl.top, ""), shown.rows, align="<")
+        if shown.failure is not None:
+            failures[block.name] = shown.failure
+            if several:
+                _console.note(f"{block.name} failed")
+    if as_json and several:
+        _console.print_json({"blocks": data, "failed": failures})
+    elif as_json and data:
+        _console.print_json(*data.values())
+    if failures:
+        raise RuntimeError("; ".join(f"{name}: " * several + cause for name, cause in failures.items()))
+
+
+def _placement(placement: "Placement") -> _Shown:
     rows = [
         ("die", f"{placement.area_mm2:.3f} mm², of which cells fill {placement.cells_mm2:.3f}"),
         ("estimated clock", f"{placement.estimated_mhz:.0f} MHz typical, not routed"),
     ]
-    _console.print_table((top, ""), rows, align="<")
+    return _Shown(dataclasses.asdict(placement), rows)
 
 
-def _show(result: "Result", gds: Path, as_json: bool) -> None:
+def _layout(result: "Result", gds: Path) -> _Shown:
     counts = result.violations.model_dump()
-    if as_json:
-        _console.print_json({"gds": gds, "signed_off": result.signed_off, **counts, **result.model_dump()})
-        return
-    clock = result.fmax_mhz
     found = ", ".join(f"{count} {check}" for check, count in counts.items() if count)
-    rows = [
-        ("die", f"{result.die_um[0]:.0f} × {result.die_um[1]:.0f} µm, {result.area_mm2:.3f} mm²"),
-        ("fastest clock", f"{clock['tt']:.0f} MHz typical, {clock['ss']:.0f} MHz slow"),
-        (f"violations at {result.clock_mhz:g} MHz", found or "none"),
-        *(
-            (
-                f"inside {macro}",
-                f"{sum(rules.values()):,} findings under {len(rules)} rules, listed in result.json",
-            )
-            for macro, rules in result.macro_findings.items()
-        ),
-        ("run", f"{result.wall_seconds / 60:.0f} min, {result.peak_memory_gb:.1f} GB"),
-        ("GDS", str(gds)),
+    rows = [("die", _size(result)), ("fastest clock", _clocks(result))]
+    if result.fmax_with_parasitics_mhz:
+        rows.append(("with SRAM parasitics", f"{result.fmax_with_parasitics_mhz:.0f} MHz typical"))
+    if result.tile:
+        rows.append(
+            (f"each of {result.config['lanes']} tiles", f"{_size(result.tile)}; {_clocks(result.tile)}")
+        )
+    if result.border_slack_ns:
+        slacks = ", ".join(f"{ns:.2f} ns {check}" for check, ns in result.border_slack_ns.items())
+        rows.append(("slack at their borders", slacks))
+    rows.append((f"violations at {result.clock_mhz:g} MHz", found or "none"))
+    rows += [
+        (
+            f"inside {macro}",
+            f"{sum(rules.values()):,} findings under {len(rules)} rules, listed in result.json",
+        )
+        for macro, rules in result.macro_findings.items()
     ]
-    _console.print_table((result.top, ""), rows, align="<")
+    memory_gb = max(level.peak_memory_gb for level in (result, result.tile) if level)
+    rows += [("run", f"{result.wall_seconds / 60:.0f} min, {memory_gb:.1f} GB"), ("GDS", str(gds))]
+    return _Shown({"gds": gds, "signed_off": result.signed_off, **counts, **result.model_dump()}, rows)
+
+
+def _size(result: "Result") -> str:
+    return f"{result.die_um[0]:.0f} × {result.die_um[1]:.0f} µm, {result.area_mm2:.3f} mm²"
+
+
+def _clocks(result: "Result") -> str:
+    return f"{result.fmax_mhz['tt']:.0f} MHz typical, {result.fmax_mhz['ss']:.0f} MHz slow"

@@ -1,36 +1,50 @@
-"""Runs points on Dask. One that fails, or that kills its workers, does not stop the others."""
+"""Runs jobs on Dask: a sweep's points, or blocks to harden. One that fails does not stop the others."""
 
 import logging
 import os
+import uuid
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, contextmanager
-from typing import Any
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any, TypeVar
 
 import dask
 import distributed as _distributed
+import psutil  # type: ignore[import-untyped]
 
 from megamul._report.evidence import code_digest
-from megamul._sweep.point import Measurement, Point
 
 distributed: Any = _distributed  # it claims to be typed, but its entry points are not
+
+Job = TypeVar("Job")
+Outcome = TypeVar("Outcome")
+Note = Callable[[str], None]
 
 _LOOPBACK = "127.0.0.1"
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 1
 
 
-def run_points(
-    points: Sequence[Point], *, scheduler: str | None, workers: int | None, note: Callable[[str], None]
-) -> Iterator[tuple[Point, Measurement | str]]:
-    """Each point as it ends, with its measurement or the cause of its failure.
+def run_jobs(
+    work: Callable[[Job, Note], Outcome],
+    jobs: Sequence[Job],
+    *,
+    scheduler: str | None,
+    workers: int | None,
+    note: Note,
+) -> Iterator[tuple[Job, Outcome | str]]:
+    """Each job as it ends, with what ``work`` made of it or the cause of its failure.
 
-    Dask blames a worker's death on all that it had been given. So no more points are out than there are
-    threads, and a point that keeps killing workers takes no other with it.
+    What ``work`` notes on a worker comes back to ``note``.
+
+    Dask blames a worker's death on all that it had been given. So no more jobs are out than there are
+    threads, and a job that keeps killing workers takes no other with it.
     """
-    waiting = list(reversed(points))
-    running: dict[Any, Point] = {}
-    with _connect(scheduler, min(len(points), workers or os.cpu_count() or 1)) as client:
+    waiting = list(reversed(jobs))
+    running: dict[Any, Job] = {}
+    topic = f"megamul-{uuid.uuid4()}"
+    with _connect(scheduler, local_workers(len(jobs), workers)) as client:
+        client.subscribe_topic(topic, lambda event: note(event[1]))
         had_workers = True
         while waiting or running:
             threads = sum(client.nthreads().values())
@@ -38,8 +52,8 @@ def run_points(
                 note(f"Waiting for a worker to join {scheduler}")
             had_workers = bool(threads)
             while waiting and len(running) < max(1, threads):
-                point = waiting.pop()
-                running[client.submit(_measure, point, code_digest(), pure=False)] = point
+                job = waiting.pop()
+                running[client.submit(_attempt, work, job, code_digest(), topic, pure=False)] = job
             try:
                 distributed.wait(list(running), timeout=_POLL_SECONDS, return_when="FIRST_COMPLETED")
             except TimeoutError:
@@ -47,23 +61,35 @@ def run_points(
             for future in [future for future in running if future.done()]:
                 try:
                     outcome = future.result(timeout=_POLL_SECONDS)
-                except TimeoutError:  # its worker has died since, and another is measuring it again
+                except TimeoutError:  # its worker has died since, and another is running it again
                     continue
                 except distributed.KilledWorker:
                     outcome = "it killed each worker that ran it; is there enough memory?"
                 yield running.pop(future), outcome
 
 
-def _measure(point: Point, digest: str) -> Measurement | str:
+def local_workers(jobs: int, workers: int | None) -> int:
+    """As many as were asked for, or one a core, but none that would be idle."""
+    return min(jobs, workers or os.cpu_count() or 1)
+
+
+def _attempt(work: Callable[[Job, Note], Outcome], job: Job, digest: str, topic: str) -> Outcome | str:
     """On a worker. A failure comes back as text, since not every exception can be pickled."""
     if code_digest() != digest:
         return "the worker has another version of megamul"
     try:
-        return point.measure()
+        return work(job, lambda line: distributed.get_worker().log_event(topic, line))
     except (ValueError, RuntimeError, OSError) as error:
         return str(error)
     except Exception as error:
         return repr(error)
+
+
+def _end_tools() -> None:
+    """On a worker that is about to close. A tool that outlived it would write in an unlocked folder."""
+    for tool in psutil.Process().children():
+        with suppress(psutil.NoSuchProcess):
+            tool.terminate()
 
 
 @contextmanager
@@ -90,15 +116,18 @@ def _connect(scheduler: str | None, workers: int) -> Iterator[Any]:
             raise RuntimeError(
                 f"cannot reach a Dask scheduler at {scheduler or _LOOPBACK}: {error}"
             ) from error
+        stack.enter_context(client)
+        if not scheduler:
+            stack.callback(client.run, _end_tools, on_error="ignore")
         try:
-            yield stack.enter_context(client)
+            yield client
         except CancelledError as error:
-            raise RuntimeError("lost the Dask scheduler; the finished points are kept") from error
+            raise RuntimeError("lost the Dask scheduler; what has finished is kept") from error
 
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """Failures are reported by point, and Dask's own account of them would bury that."""
+    """Failures are reported by job, and Dask's own account of them would bury that."""
     logger = logging.getLogger("distributed")
     level = logger.level
     logger.setLevel(logging.CRITICAL)

@@ -43,9 +43,9 @@ def run_sweep(
     reused = len(outcomes)
     advance(reused)
     if missing := [point for point in points if point not in outcomes]:
-        from megamul._sweep.cluster import run_points  # Dask takes a second to import
+        from megamul._sweep.cluster import run_jobs  # Dask takes a second to import
 
-        for point, outcome in run_points(missing, scheduler=scheduler, workers=workers, note=note):
+        for point, outcome in run_jobs(_measure, missing, scheduler=scheduler, workers=workers, note=note):
             outcomes[point] = outcome
             if isinstance(outcome, Measurement):
                 point.keep(outcome)
@@ -62,3 +62,7 @@ def run_sweep(
     if not estimates:
         raise RuntimeError(f"every point failed; the first: {next(iter(failures.values()))}")
     return Sweep(workload, fidelity, estimates, failures | grid.impossible, reused)
+
+
+def _measure(point: Point, note: Callable[[str], None]) -> Measurement:
+    return point.measure()

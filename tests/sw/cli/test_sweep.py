@@ -52,10 +52,10 @@ def own_points(tmp_path, monkeypatch):
 def no_cluster(monkeypatch):
     """Measures the points in this process, where stand-ins reach them."""
 
-    def run_points(points, **options):
-        return ((each, cluster._measure(each, point.code_digest())) for each in points)
+    def run_jobs(work, points, **options):
+        return ((each, cluster._attempt(work, each, point.code_digest(), "")) for each in points)
 
-    monkeypatch.setattr(cluster, "run_points", run_points)
+    monkeypatch.setattr(cluster, "run_jobs", run_jobs)
 
 
 def test_two_workers_of_which_one_is_killed(megamul):
@@ -181,12 +181,12 @@ def test_harden_with_a_stand_in_for_the_flow(megamul, no_cluster, monkeypatch):
     monkeypatch.setattr(point, "build_block", lambda name, config: config)
     monkeypatch.setattr(point.harden, "harden", Layout)
     write_program()
-    result = megamul(f"{SWEEP} --lanes 1,2,16 --fidelity harden").json
+    result = megamul(f"{SWEEP} --lanes 1,2,32 --fidelity harden").json
     (only,) = result["points"]
     assert (only["core_mm2"], only["clock_mhz"], only["slow_clock_mhz"]) == (7.5, 97, 49)
     assert only["basis"]["core_mm2"] == only["basis"]["time_ms"] == "measured"
     unsigned, too_large = (each["cause"] for each in result["failed"])
-    assert unsigned == "chip is not signed off" and "at most 2 lanes" in too_large
+    assert unsigned == "chip is not signed off" and "at most 16 lanes" in too_large
 
 
 def test_a_sweep_in_which_every_point_fails(megamul, no_cluster):
