@@ -7,7 +7,7 @@ from megamul._configuration import describe
 from megamul._report import charts, peers, sections
 from megamul._report.accelerator_cells import read_cells
 from megamul._report.activity import Activity, Timeline
-from megamul._report.area import GATE_UM2, Area, Size
+from megamul._report.area import GATE_UM2, Area
 from megamul._report.assumptions import Assumptions
 from megamul._report.calibration import Cells
 from megamul._report.document import Cell, Chart, Document, Highlight, Quantity, Section, Table, spell
@@ -15,6 +15,7 @@ from megamul._report.energy import Energy
 from megamul._report.estimate import Estimate, duration
 from megamul._report.evidence import Clock, Evidence
 from megamul._report.figure import Basis, Figure, assumed, measured, scaled, total
+from megamul._report.floorplan import Size
 from megamul._report.formats import FORMAT_VERSION, Record, records
 from megamul._report.money import add_up_money, fits_reticle
 from megamul._workloads import Accelerated, Outcome

@@ -1,41 +1,22 @@
-"""From cells and macros to a die: each block's share of it, and a floorplan. Lengths are in mm."""
+"""From cells and macros to a die, and each block's share of it. Lengths are in mm."""
 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from megamul._report.assumptions import Assumptions
 from megamul._report.calibration import Cells
-from megamul._report.evidence import Evidence
+from megamul._report.evidence import Evidence, config_of
 from megamul._report.figure import Basis, Figure, assumed, measured, scaled, total
+from megamul._report.floorplan import Floorplan, Rectangle, Size, chip_floorplan, sketch, tile_floorplan
+from megamul_flow.block import check_size
+from megamul_flow.result import Result
 from megamul_rtl.config import Config
 from megamul_sram.area import outline
 from megamul_sram.plan import Plan, plan_sub_cache
 
 GATE_UM2 = 3.7536
 """A gate equivalent: sky130_fd_sc_hd__nand2_1."""
-
-HUB = ("control", "port", "routing")
-
-
-class Rectangle(NamedTuple):
-    """From the core's top left corner."""
-
-    block: str
-    x: float
-    y: float
-    width: float
-    height: float
-
-
-class Size(NamedTuple):
-    width: float
-    height: float
-
-    @property
-    def area(self) -> float:
-        return self.width * self.height
 
 
 @dataclass(frozen=True)
@@ -64,17 +45,14 @@ def lay_out(
     """``cells`` is by block, and ``basis`` says whether they were synthesised or estimated."""
     plan = plan_sub_cache(config.sub_cache_words)
     macro, macros = outline(plan.macro), plan.count * config.pair_words
-    channel = assumptions["macro_channel_um"].value
-    pitch = Size((macro.width_um + channel) / 1e3, (macro.height_um + channel) / 1e3)
     cell_mm2 = {block: Figure.exactly(found.area_um2 / 1e6, basis) for block, found in cells.items()}
 
-    density = evidence.density(assumptions)
-    if layout := evidence.layout_of(config):  # the logic has whatever the macros leave
-        density = scaled(total(cell_mm2.values()).value / (layout.area_mm2 - macros * pitch.area))
-    logic = {block: area / density for block, area in cell_mm2.items()}
-    floor = logic | {"cache": total([logic["cache"], scaled(macros * pitch.area)])}
+    layout = evidence.layout_of(config)
+    if is_tiled(config, layout):
+        floor, (core, rectangles) = _tiled(config, cell_mm2, evidence)
+    else:
+        floor, (core, rectangles) = _flat(config, cell_mm2, evidence, assumptions)
     core_mm2 = measured(layout.area_mm2) if layout else total(floor.values())
-    core, rectangles = _arrange(config, {block: area.value for block, area in logic.items()}, macros, pitch)
 
     data_pins = min(2 * config.port_bits, int(assumptions["data_pins"].value) // 2 * 2)
     pads = data_pins + int(assumptions["other_pads"].value)
@@ -100,43 +78,63 @@ def lay_out(
     )
 
 
-def _arrange(
-    config: Config, logic: Mapping[str, float], macros: int, pitch: Size
-) -> tuple[Size, list[Rectangle]]:
-    """Rows of tiles with the hub across their middle, as near to square as whole macros allow.
-
-    A tile is a strip of logic with its macros behind it, and the logic faces the hub.
-    """
-    tile_macros = macros // config.lanes
-    area = sum(logic.values()) + macros * pitch.area
-    shapes = [(tiles, each) for tiles in _divisors(config.lanes) for each in _divisors(tile_macros)]
-    squareness = {shape: math.log(shape[0] * shape[1] * pitch.width / math.sqrt(area)) for shape in shapes}
-    columns, across = min(shapes, key=lambda s: (round(abs(squareness[s]), 6), abs(s[0] ** 2 - config.lanes)))
-    rows, tile_width = config.lanes // columns, across * pitch.width
-    width = columns * tile_width
-
-    def strip(block: str) -> tuple[str, int, float]:
-        return block, columns, logic[block] / rows / width
-
-    tile = [("macro", columns * across, pitch.height)] * (tile_macros // across) + [
-        strip("cache"),
-        strip("lanes"),
-    ]
-    hub_height = sum(logic[block] for block in HUB) / width
-    rectangles, y = [], 0.0
-    for block, count, height in [*tile * -(-rows // 2), ("hub", 1, hub_height), *tile[::-1] * (rows // 2)]:
-        if block == "hub":
-            x = 0.0
-            for name in HUB:
-                rectangles.append(Rectangle(name, x, y, logic[name] / height, height))
-                x += logic[name] / height
-        else:
-            rectangles += [
-                Rectangle(block, n * width / count, y, width / count, height) for n in range(count)
-            ]
-        y += height
-    return Size(width, y), [rectangle for rectangle in rectangles if rectangle.width * rectangle.height]
+def is_tiled(config: Config, layout: Result | None) -> bool:
+    """A result of version 1 may be a flat chip of two lanes."""
+    return layout.tile is not None if layout else config.lanes > 1
 
 
-def _divisors(number: int) -> list[int]:
-    return [divisor for divisor in range(1, number + 1) if number % divisor == 0]
+def can_be_laid_out(config: Config) -> bool:
+    try:
+        check_size("chip", config)
+    except ValueError:
+        return False
+    return True
+
+
+def _tiled(
+    config: Config, cell_mm2: Mapping[str, Figure], evidence: Evidence
+) -> tuple[dict[str, Figure], Floorplan]:
+    """The flow's floorplan, at the size of whichever levels are routed."""
+    cells = {block: area.value for block, area in cell_mm2.items()}
+    plan, layout = plan_sub_cache(config.sub_cache_words), evidence.layout_of(config)
+    tile = tile_floorplan(plan, (cells["cache"] + cells["lanes"]) / config.lanes)
+    if routed := evidence.tile_of(config):
+        tile = tile.stretched(_size(routed))
+    chip = chip_floorplan(config.lanes, tile, cells, _size(layout).width if layout else None)
+    logic = {block: chip.area_of(block) for block in cells}
+    floor = {block: scaled(area) for block, area in (logic | {"cache": chip.area_of("macro")}).items()}
+
+    if not can_be_laid_out(config):  # the same area, folded, since the rule would make a long strip of it
+        macros, macro = plan.count * config.pair_words, outline(plan.macro)
+        growth = math.sqrt(floor["cache"].value / macros / macro.area_mm2) / 1e3
+        chip = sketch(config, logic, macros, Size(growth * macro.width_um, growth * macro.height_um))
+    return floor, chip
+
+
+def _flat(
+    config: Config, cell_mm2: Mapping[str, Figure], evidence: Evidence, assumptions: Assumptions
+) -> tuple[dict[str, Figure], Floorplan]:
+    """Cells are as dense as on a routed flat chip, where they have whatever the macros leave."""
+    macros, pitch = _macros(config, assumptions)
+    layout, density = evidence.layout_of(config), evidence.density(assumptions)
+    if layout:
+        density = scaled(total(cell_mm2.values()).value / (layout.area_mm2 - macros * pitch.area))
+    elif other := next((r for r in evidence.routed.values() if r.block == "chip" and not r.tile), None):
+        count, each = _macros(config_of(other.config), assumptions)
+        density = scaled(sum(other.synthesised_um2.values()) / 1e6 / (other.area_mm2 - count * each.area))
+    logic = {block: area / density for block, area in cell_mm2.items()}
+    drawn = sketch(config, {block: area.value for block, area in logic.items()}, macros, pitch)
+    floor = logic | {"cache": total([logic["cache"], scaled(macros * pitch.area)])}
+    return floor, drawn.stretched(_size(layout)) if layout else drawn
+
+
+def _macros(config: Config, assumptions: Assumptions) -> tuple[int, Size]:
+    """How many a flat chip has, and the room that each takes."""
+    plan, channel = plan_sub_cache(config.sub_cache_words), assumptions["macro_channel_um"].value
+    macro = outline(plan.macro)
+    pitch = Size((macro.width_um + channel) / 1e3, (macro.height_um + channel) / 1e3)
+    return plan.count * config.pair_words, pitch
+
+
+def _size(layout: Result) -> Size:
+    return Size(*(side / 1e3 for side in layout.die_um))

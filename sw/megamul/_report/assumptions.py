@@ -21,7 +21,19 @@ _SLOT_KEYS = ("width_um", "height_um", "price", "currency", *_PROVENANCE)
 
 _LEAST, _MOST = 1e-3, 1e12  # so that no product or quotient of a few of them overflows
 _SHARES = ("cell_density", "busy_share")
-_MAY_BE_ZERO = ("usd", "pj", "pw", "price", "defects_", "hub_", "other_", "pad_", "scribe_", "macro_")
+_MAY_BE_ZERO = (
+    "usd",
+    "pj",
+    "pw",
+    "price",
+    "defects_",
+    "hub_",
+    "wire_",
+    "other_",
+    "pad_",
+    "scribe_",
+    "macro_",
+)
 _COUNTS = {"data_pins": 2, "other_pads": 0, "volume": 1}  # each with its least value
 # These decide a drawing or a count, which can have no range.
 _EXACT = (*_COUNTS, "cell_density", "price", "_um", "_mm")

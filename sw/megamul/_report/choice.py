@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from megamul._configuration import describe
+from megamul._report.area import can_be_laid_out
 from megamul._report.assumptions import Assumptions
 from megamul._report.document import Cell, Quantity, Table, spell
 from megamul._report.estimate import Estimate
@@ -37,13 +38,13 @@ def advice(estimates: Sequence[Estimate], assumptions: Assumptions) -> list[str]
         best = min(feasible, key=lambda each: each.area.die_mm2.value * core_seconds(each))
         lines.append(
             f"For the most work from each mm² of a larger system, build “{describe(best.config)}”: "
-            f"{_size(best)} and {spell(core_seconds(best), 's')}, core only."
+            f"{_size(best)} and {spell(core_seconds(best), 's')}, core only.{_proviso(best)}"
         )
     if costs := [(each.money.per_million.value, each) for each in feasible if each.money]:
         cost, best = min(costs, key=lambda pair: pair[0])
         lines.append(
             f"For the cheapest operations from a packaged chip, build “{describe(best.config)}”: "
-            f"{spell(cost, 'USD')} a million, at {spell(packaged_seconds(best), 's')} each."
+            f"{spell(cost, 'USD')} a million, at {spell(packaged_seconds(best), 's')} each.{_proviso(best)}"
         )
     slots = assumptions.slots.items()
     if fitting := [
@@ -86,6 +87,10 @@ def chips_table(
         "A million operations",
     )
     return Table(title, header, [row(each) for each in estimates], [name(each) for each in stressed])
+
+
+def _proviso(estimate: Estimate) -> str:
+    return "" if can_be_laid_out(estimate.config) else " It is too large for megamul harden."
 
 
 def _size(estimate: Estimate) -> str:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from megamul._report.activity import Activity
 from megamul._report.area import Area
 from megamul._report.assumptions import Assumptions
-from megamul._report.calibration import LaneEnergy
+from megamul._report.evidence import Evidence
 from megamul._report.figure import Figure, measured, scaled, total
+from megamul_flow.result import Result
 from megamul_rtl.config import Config
 
 _PICO = 1e-12
@@ -27,11 +28,11 @@ def add_up_energy(
     *,
     seconds: Figure,
     packaged_seconds: Figure,
-    lane: LaneEnergy,
+    evidence: Evidence,
     assumptions: Assumptions,
 ) -> Energy:
     """No clock is gated, so a flip-flop costs in every cycle. Other cells cost by area, while they work."""
-    counters, cells = activity.counters, area.cells
+    counters, cells, lane = activity.counters, area.cells, evidence.calibration.lane
     layout = measured(1) if lane.routed else assumptions["layout_energy_factor"]
     per_flip_flop = scaled(lane.idle_cycle_pj * _PICO / lane.cells.flip_flops) * layout
     # Glitches widen the range, but most of this figure is still what the lane's gates did.
@@ -51,9 +52,11 @@ def add_up_energy(
             assumptions["sram_leakage_pw_per_bit"] * _PICO * cache_bits,
         ]
     )
+    per_metre = assumptions["wire_pj_per_metre"] * _PICO * assumptions["wire_activity"]
     parts = {
         "lanes and routing": per_um2 * tiles,
         "control and port": per_um2 * assumptions["hub_activity"] * hub,
+        "long wires": per_metre * long_wire_metres(config, area, evidence) * operations,
         "clock": per_flip_flop * sum(c.flip_flops for c in cells.values()) * counters.cycles,
         "SRAM": assumptions["sram_access_pj_per_mm2"] * _PICO * macros_mm2_per_word * activity.cache_accesses,
         "leakage": leakage * seconds,
@@ -63,3 +66,21 @@ def add_up_energy(
     waiting = total([parts["clock"], parts["leakage"]]) * max(0.0, longer)
     core = total(parts.values())
     return Energy(parts, core, total([core, waiting, assumptions["pin_pj_per_bit"] * _PICO * bits]))
+
+
+def long_wire_metres(config: Config, area: Area, evidence: Evidence) -> float:
+    """Links, the macros' buses and clock trunks: the wire that scaling from the lane leaves out.
+
+    That is what the nearest routed chip has beyond a lane's length for its cells, scaled by the cores' areas.
+    """
+    name, lane = evidence.nearest_chip(config), evidence.routed.get("lane")
+    if not name or not lane:
+        return 0.0
+    chip = evidence.routed[name]
+
+    def beyond_mm(level: Result) -> float:
+        lanes_worth = sum(level.synthesised_um2.values()) / sum(lane.synthesised_um2.values())
+        return max(0.0, level.wire_length_mm - lanes_worth * lane.wire_length_mm)
+
+    tiles_mm = int(chip.config["lanes"]) * beyond_mm(chip.tile) if chip.tile else 0
+    return (beyond_mm(chip) + tiles_mm) / 1e3 * area.core_mm2.value / chip.area_mm2

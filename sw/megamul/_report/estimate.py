@@ -93,7 +93,7 @@ def price(
         area,
         seconds=duration(activity.counters.cycles, mhz),
         packaged_seconds=packaged,
-        lane=evidence.calibration.lane,
+        evidence=evidence,
         assumptions=assumptions,
     )
     money = add_up_money(area.die, packaged, energy.packaged, assumptions)

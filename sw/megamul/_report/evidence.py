@@ -3,15 +3,16 @@
 import dataclasses
 import functools
 import importlib
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from megamul._configuration import resolve
+from megamul._configuration import describe, resolve
 from megamul._report.assumptions import Assumptions
 from megamul._report.calibration import Calibration, read_calibration
-from megamul._report.figure import Basis, Figure, scaled
+from megamul._report.figure import Basis, Figure, measured, scaled
 from megamul_flow.block import build_block
 from megamul_flow.result import Result, recorded
 from megamul_pdk import cache
@@ -52,12 +53,34 @@ class Evidence:
         current = (result for name, result in self.routed.items() if name not in self.older)
         return next((r for r in current if r.block == "chip" and config_of(r.config) == config), None)
 
+    def tile_of(self, config: Config) -> Result | None:
+        """The layout of this very chip's tile, if there is one of today's RTL."""
+        current = (tile for name, tile in self._tiles().items() if name not in self.older)
+        return next((tile for tile in current if config_of(tile.config) == config), None)
+
+    def nearest_chip(self, config: Config) -> str | None:
+        """The name of the routed chip that is fewest doublings of lanes and of cache away."""
+        chips = {name: result for name, result in self.routed.items() if result.block == "chip"}
+
+        def distance(name: str) -> tuple[float, ...]:
+            other = config_of(chips[name].config)
+            doublings = _doublings(other.lanes, config.lanes) + _doublings(
+                other.cache_words, config.cache_words
+            )
+            return doublings, name in self.older, other != config, chips[name].fmax_mhz["tt"]
+
+        return min(chips, key=distance, default=None)
+
     def cautions(self) -> list[str]:
         """What is missing or out of date, each with the command that measures it."""
         found = []
         for name in sorted(self.older):
             result = self.routed[name]
-            choice = f"--preset {name}" if result.block == "chip" else f"--block {result.block}"
+            choices = {
+                "chip": f"--preset {name}",
+                "tile": f"--preset {name.removesuffix('_tile')} --block tile",
+            }
+            choice = choices.get(result.block, f"--block {result.block}")
             found.append(
                 f"The layout of {name} was measured on older RTL. Run: megamul harden {choice} --record"
             )
@@ -72,37 +95,71 @@ class Evidence:
         return f"{name} (older RTL)" if name in self.older else name
 
     def density(self, assumptions: Assumptions) -> Figure:
-        """Synthesised cell area for each unit of floor, in the largest layout that has no macros."""
-        logic = [result for result in self.routed.values() if not result.macros]
-        if not logic:
-            return assumptions["cell_density"]
-        largest = max(logic, key=lambda result: result.area_mm2)
-        return scaled(sum(largest.synthesised_um2.values()) / 1e6 / largest.area_mm2)
+        """Synthesised cell area for each unit of floor, in the routed lane."""
+        if lane := self.routed.get("lane"):
+            return scaled(sum(lane.synthesised_um2.values()) / 1e6 / lane.area_mm2)
+        return assumptions["cell_density"]
 
     def clock(self, config: Config, assumptions: Assumptions) -> Clock:
-        """A chip's own; or else the slowest layout's, unless none has met a macro's half-cycle read."""
+        """A chip's own; or else, in each corner, the slower of the nearest routed chip and tile."""
         if own := self.layout_of(config):
-            typical, slow = (Figure.exactly(own.fmax_mhz[corner], Basis.MEASURED) for corner in ("tt", "ss"))
-            origin = "The clock is that of this chip's routed layout."
-        else:
-            limits = {
-                f"The clock is that of the slowest routed block, {self.label(name)}.": [
-                    scaled(result.fmax_mhz[corner]) for corner in ("tt", "ss")
-                ]
-                for name, result in self.routed.items()
-            }
-            if not any(result.macros for result in self.routed.values()):
-                target = "No block with SRAM has been routed, so the clock is the flow's target."
-                limits[target] = [assumptions["typical_mhz"], assumptions["slow_mhz"]]
-            origin = min(limits, key=lambda reason: limits[reason][0].value)
-            typical, slow = (
-                min(corner, key=lambda f: f.value) for corner in zip(*limits.values(), strict=True)
-            )
-        # A read has half a cycle, so each nanosecond more of it costs two.
-        extra_us = 2e-3 * (CORNERS["tt"].with_parasitics().access - CORNERS["tt"].access)
-        slowed = (1 / (1 / mhz + extra_us) for mhz in (typical.value, typical.low, typical.high))
-        value, low, high = slowed
-        return Clock(typical, slow, Figure(value, low, high, Basis.ASSUMED), origin)
+            return _clock_of(own, measured, "The clock is that of this chip's routed layout.")
+        nearest = {}
+        if chip := self.nearest_chip(config):
+            nearest[f"the nearest routed chip, {self.label(chip)}"] = self.routed[chip]
+        if tile := self._nearest_tile(config):
+            layout = self._tiles()[tile]
+            whose = describe(config_of(layout.config)) + " (older RTL)" * (tile in self.older)
+            nearest[f"the routed tile of {whose}"] = layout
+        layouts = nearest or {f"the slowest routed block, {self.label(n)}": r for n, r in self.routed.items()}
+        limits = [
+            _clock_of(result, scaled, f"The clock is that of {what}.") for what, result in layouts.items()
+        ]
+        if not any(result.macros for result in layouts.values()):
+            typical, slow = assumptions["typical_mhz"], assumptions["slow_mhz"]
+            origin = "No block with SRAM has been routed, so the clock is the flow's target."
+            limits.append(Clock(typical, slow, _with_slow_sram(typical), origin))
+
+        def least(corner: Callable[[Clock], Figure]) -> Clock:
+            return min(limits, key=lambda limit: corner(limit).value)
+
+        return least(lambda limit: limit.typical)._replace(
+            slow=least(lambda limit: limit.slow).slow,
+            slow_sram=least(lambda limit: limit.slow_sram).slow_sram,
+        )
+
+    def _tiles(self) -> dict[str, Result]:
+        """By the name of the result that is the tile, or that holds it."""
+        return {name: r.tile or r for name, r in self.routed.items() if r.tile or r.block == "tile"}
+
+    def _nearest_tile(self, config: Config) -> str | None:
+        """With the same arithmetic if there is one, and then with the most similar sub-caches."""
+        tiles = self._tiles()
+
+        def distance(name: str) -> tuple[float, ...]:
+            other = config_of(tiles[name].config)
+            depth = _doublings(other.sub_cache_words, config.sub_cache_words)
+            return other.moduli != config.moduli, depth, name in self.older, tiles[name].fmax_mhz["tt"]
+
+        return min(tiles, key=distance, default=None)
+
+
+def _doublings(one: int, other: int) -> float:
+    return abs(math.log2(one / other))
+
+
+def _clock_of(layout: Result, mark: Callable[[float], Figure], origin: str) -> Clock:
+    typical, timed = mark(layout.fmax_mhz["tt"]), layout.fmax_with_parasitics_mhz
+    return Clock(
+        typical, mark(layout.fmax_mhz["ss"]), mark(timed) if timed else _with_slow_sram(typical), origin
+    )
+
+
+def _with_slow_sram(typical: Figure) -> Figure:
+    """For a layout that was not timed so. A read has half a cycle, so each extra nanosecond costs two."""
+    extra_us = 2e-3 * (CORNERS["tt"].with_parasitics().access - CORNERS["tt"].access)
+    value, low, high = (1 / (1 / mhz + extra_us) for mhz in (typical.value, typical.low, typical.high))
+    return Figure(value, low, high, Basis.ASSUMED)
 
 
 def gather_evidence() -> Evidence:

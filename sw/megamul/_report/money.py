@@ -3,9 +3,10 @@
 import math
 from dataclasses import dataclass
 
-from megamul._report.area import Area, Size
+from megamul._report.area import Area
 from megamul._report.assumptions import Assumptions, Slot
 from megamul._report.figure import Basis, Figure, assumed, total
+from megamul._report.floorplan import Size
 from megamul_sram.area import outline
 
 _YEAR_SECONDS = 365.25 * 24 * 3600
@@ -68,7 +69,9 @@ def die_yield(area_mm2: float, defects_per_cm2: float, alpha: float) -> float:
 
 
 def fits_slot(area: Area, slot: Slot) -> bool:
-    """By area, since the floorplan can take another shape, but a macro cannot."""
+    """A routed core as it is. Any other by area, since it can take another shape, but a macro cannot."""
+    if area.core_mm2.basis == Basis.MEASURED:
+        return _within(area.core, Size(slot.width_um / 1e3, slot.height_um / 1e3))
     macro = outline(area.plan.macro)
     has_room = area.core_mm2.value * 1e6 <= slot.width_um * slot.height_um
     return has_room and _within(Size(macro.width_um, macro.height_um), Size(slot.width_um, slot.height_um))

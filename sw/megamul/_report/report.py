@@ -13,7 +13,7 @@ from megamul._report.choice import advice, chips_table
 from megamul._report.document import Document, Highlight, Quantity, Section, spell
 from megamul._report.estimate import Estimate, price
 from megamul._report.evidence import Evidence
-from megamul._report.figure import Figure
+from megamul._report.figure import Basis, Figure
 from megamul._report.formats import FORMAT_VERSION, Record, records
 from megamul._report.workload import Choose, Named, Run, Workload
 from megamul._workloads import Aside
@@ -76,7 +76,7 @@ def make_report(workload: Workload, choose: Choose, evidence: Evidence, assumpti
         findings=findings,
         warnings=warnings,
         sections=[
-            sections.area_section(estimate),
+            sections.area_section(estimate, evidence),
             sections.time_section(estimate, run.host_seconds, assumptions),
             sections.energy_section(estimate, evidence),
             sections.money_section(estimate, assumptions),
@@ -134,11 +134,13 @@ def highlights(estimate: Estimate, assumptions: Assumptions) -> list[Highlight]:
     cache = spell(area.floor_mm2["cache"].value / area.die_mm2.value, "share")
     power = spell(estimate.energy.core.value / estimate.seconds.value, "W")
     packaged = spell(estimate.packaged_seconds.value, "s")
+    routed = f"; {spell(area.core_mm2.value, 'mm²')} measured, inside the pads"
     found = [
         Highlight(
             "Die",
             Quantity(area.die_mm2, "mm²"),
-            f"{area.die.width:.1f} × {area.die.height:.1f} mm, {cache} cache",
+            f"{area.die.width:.1f} × {area.die.height:.1f} mm, {cache} cache"
+            + routed * (area.core_mm2.basis == Basis.MEASURED),
         ),
         Highlight(
             "Clock", Quantity(clock.typical, "MHz"), f"typical corner; {spell(clock.slow.value, 'MHz')} slow"

@@ -2,17 +2,18 @@
 
 from megamul._configuration import describe
 from megamul._report import charts
-from megamul._report.area import GATE_UM2
+from megamul._report.area import GATE_UM2, can_be_laid_out, is_tiled
 from megamul._report.assumptions import Assumptions
-from megamul._report.document import Cell, Chart, Item, Quantity, Section, Table
+from megamul._report.document import Cell, Chart, Item, Quantity, Section, Table, spell
+from megamul._report.energy import long_wire_metres
 from megamul._report.estimate import Estimate, duration
 from megamul._report.evidence import Evidence, config_of
 from megamul._report.figure import Basis, Figure, assumed, measured, total
 from megamul._report.money import fits_slot
 
 
-def area_section(estimate: Estimate) -> Section:
-    area = estimate.area
+def area_section(estimate: Estimate, evidence: Evidence) -> Section:
+    area, config = estimate.area, estimate.config
     contents = area.cell_mm2 | {"cache": total([area.cell_mm2["cache"], area.macro_mm2])}
 
     def row(name: str, floor: Figure, inside: Figure | None) -> list[Cell]:
@@ -36,9 +37,17 @@ def area_section(estimate: Estimate) -> Section:
         "on the die includes its wiring space. A gate equivalent is the area of one two-input NAND. "
         f"The ring has {area.pads} pads{', and they set the size of the die' * area.pad_limited}."
     )
-    return Section(
-        "Area", [[table, Chart("Floorplan: a sketch, to scale", charts.floorplan(area))], [method]]
-    )
+    layout = evidence.layout_of(config)
+    title = "Floorplan: a sketch, to scale"
+    if not can_be_laid_out(config):
+        method += " The flow cannot lay out a chip this large, so its rules for area are extrapolated."
+    elif is_tiled(config, layout):
+        title = "Floorplan: the flow's tiles, and a sketch of its spine"
+    if layout:
+        method += (
+            f" Inside the ring is the routed layout, {layout.die_um[0]:,.0f} × {layout.die_um[1]:,.0f} µm."
+        )
+    return Section("Area", [[table, Chart(title, charts.floorplan(area))], [method]])
 
 
 def time_section(estimate: Estimate, host_seconds: float, assumptions: Assumptions) -> Section:
@@ -59,6 +68,7 @@ def time_section(estimate: Estimate, host_seconds: float, assumptions: Assumptio
         ],
         stressed=["all"],
     )
+    unrouted = "" if can_be_laid_out(estimate.config) else " It does not charge for this chip's longer wires."
     corners = {
         "core only, typical corner": clock.typical,
         "core only, slow corner": clock.slow,
@@ -76,9 +86,9 @@ def time_section(estimate: Estimate, host_seconds: float, assumptions: Assumptio
     )
     timeline = charts.timeline(estimate.activity.timeline, estimate.seconds.value)
     method = (
-        f"Cycles come from the model back end, which counts as the RTL does. {clock.origin} Core-only time "
-        f"needs a host that keeps up with a {estimate.config.port_bits}-bit port. The host's time is the "
-        "wall time of the Python driver on this machine."
+        f"Cycles come from the model back end, which counts as the RTL does. {clock.origin}{unrouted} "
+        f"Core-only time needs a host that keeps up with a {estimate.config.port_bits}-bit port. The host's "
+        "time is the wall time of the Python driver on this machine."
     )
     return Section(
         "Time", [[cycles, times], [Chart("How busy the lanes and the port are", timeline)], [method]]
@@ -102,6 +112,17 @@ def energy_section(estimate: Estimate, evidence: Evidence) -> Section:
         "gated. SRAM energy is an assumption, because OpenRAM's own figures are unusable. The package adds "
         "the pins' energy, and the clock's while the chip waits for them."
     )
+    if metres := long_wire_metres(estimate.config, estimate.area, evidence):
+        method += (
+            f" Links, buses and clock trunks add {metres:,.1f} m of wire to what lanes of that area have."
+        )
+    layout = evidence.layout_of(estimate.config)
+    if layout and layout.power_w:
+        watts = layout.power_w * estimate.clock.typical.value / layout.clock_mhz
+        method += (
+            f" Sign-off's load on the supplies is {spell(watts, 'W')} at this clock. That "
+            "is a worst case: every routed net changes, and every sub-cache reads and writes, in every cycle."
+        )
     return Section("Power and energy", [[table, Chart("Where the core's energy goes", chart)], [method]])
 
 

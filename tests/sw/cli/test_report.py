@@ -11,7 +11,9 @@ import pytest
 from megamul import Coprocessor
 from megamul._cli import run
 from megamul._report.document import spell
+from megamul._report.evidence import gather_evidence
 from megamul._report.workload import find_workload
+from megamul_rtl.config import PRESETS
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 KEYS = ("die_mm2", "clock_mhz", "cycles", "time_ms", "energy_mj", "unit_cost_usd")
@@ -53,7 +55,8 @@ def test_the_headline_is_consistent(data):
         data[key] > 0 and data["ranges"][key][0] <= data[key] <= data["ranges"][key][1] for key in KEYS
     )
     assert (data["chip"], data["backend"], data["basis"]["cycles"]) == ("fast", "model", "measured")
-    assert data["basis"]["time_ms"] in ("scaled", "assumed")
+    routed = gather_evidence().layout_of(PRESETS["fast"])
+    assert data["basis"]["time_ms"] == data["basis"]["core_mm2"] == ("measured" if routed else "scaled")
     assert data["time_ms"] == pytest.approx(data["cycles"] / data["clock_mhz"] / 1e3)
     assert data["pin_limited_time_ms"] > data["time_ms"]
     *blocks, die = cells(data, "Area by block", "On the die").items()

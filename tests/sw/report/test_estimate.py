@@ -1,9 +1,8 @@
-import itertools
 from dataclasses import replace
 
 import pytest
 
-from layouts import layout
+from layouts import layout, tiled
 from megamul._configuration import resolve
 from megamul._report import evidence
 from megamul._report.assumptions import read_assumptions
@@ -13,10 +12,15 @@ from megamul._report.money import die_yield, dies_per_wafer, fits_slot
 from megamul_flow.block import build_block
 from megamul_rtl.config import PRESETS
 
-FAST, MINI = PRESETS["fast"], PRESETS["mini"]
+FAST, MINI, SHUTTLE, FHE = (PRESETS[name] for name in ("fast", "mini", "shuttle", "fhe"))
 LANE = layout("lane", MINI, area_mm2=0.4, cells_mm2=0.12, tt=160, ss=80)
 SUB_CACHE = layout("sub_cache", MINI, area_mm2=0.3, cells_mm2=0.01, tt=120, ss=61, macros=1)
 CHIP = layout("chip", MINI, area_mm2=1.7, cells_mm2=0.43, tt=101, ss=52, macros=2)
+CHIPS = {
+    "mini": CHIP,
+    "shuttle": tiled(SHUTTLE, tt=138, tile_tt=144),
+    "fast": tiled(FAST, tt=128, tile_tt=134),
+}
 
 
 def test_ranges_widen_and_the_weakest_basis_wins():
@@ -33,20 +37,6 @@ def test_the_held_out_chips_are_within_a_tenth(unrouted):
         assert chip.config not in [sample.config for sample in calibration.samples]
         estimate = calibration.estimate(evidence.config_of(chip.config))
         assert sum(cells.area_um2 for cells in estimate.values()) == pytest.approx(chip.area_um2, rel=0.1)
-
-
-@pytest.mark.parametrize("config", [*PRESETS.values(), resolve("fast", lanes=64, cache_words=1024)], ids=str)
-def test_the_floorplan_is_the_table_drawn_to_scale(config, product, unrouted, assumptions):
-    area = price(config, product, unrouted, assumptions).area
-    assert total(area.floor_mm2.values()).value == pytest.approx(area.die.area) == area.die_mm2.value
-    assert sum(r.block == "macro" for r in area.rectangles) == area.macros
-    for block in ("lanes", "control", "port"):
-        drawn = sum(r.width * r.height for r in area.rectangles if r.block == block)
-        assert drawn == pytest.approx(area.floor_mm2[block].value)
-    assert sum(r.width * r.height for r in area.rectangles) == pytest.approx(area.core.area)
-    for a, b in itertools.combinations(area.rectangles, 2):
-        across = min(a.x + a.width, b.x + b.width) - max(a.x, b.x)
-        assert min(across, min(a.y + a.height, b.y + b.height) - max(a.y, b.y)) < 1e-9
 
 
 def test_lanes_for_any_modulus_are_larger(unrouted):
@@ -76,11 +66,40 @@ def test_the_clock_is_the_best_that_is_known(routed, config, typical, slow, unro
     assert clock.slow_sram.value < 0.8 * typical.value
 
 
-def test_area_is_scaled_from_the_routed_lane(product, unrouted, assumptions):
-    area = price(FAST, product, replace(unrouted, routed={"lane": LANE}), assumptions).area
-    assert area.floor_mm2["lanes"].value == pytest.approx(area.cell_mm2["lanes"].value * 0.4 / 0.12)
-    assert area.floor_mm2["lanes"].basis == Basis.SCALED
-    assert price(FAST, product, unrouted, assumptions).area.floor_mm2["lanes"].basis == Basis.ASSUMED
+@pytest.mark.parametrize(
+    ("config", "fhe_tile_mhz", "mhz", "origin"),
+    [
+        (FAST, None, measured(128), "this chip's routed layout"),
+        (FHE, None, scaled(128), "the nearest routed chip, fast"),
+        (FHE, 131, scaled(128), "the nearest routed chip, fast"),
+        (FHE, 120, scaled(120), "the routed tile of fhe"),
+        (PRESETS["paper"], 120, scaled(128), "the nearest routed chip, fast"),
+        (replace(SHUTTLE, lanes=4), 120, scaled(138), "the nearest routed chip, shuttle"),
+        (replace(SHUTTLE, cache_words=16_384), 120, scaled(134), "the routed tile of fast"),
+        (replace(SHUTTLE, moduli="any"), 120, scaled(120), "the routed tile of fhe"),
+    ],
+)
+def test_the_clock_comes_from_the_nearest_chip_and_tile(
+    config, fhe_tile_mhz, mhz, origin, unrouted, assumptions
+):
+    tile = {"fhe_tile": tiled(FHE, tile_tt=fhe_tile_mhz).tile} if fhe_tile_mhz else {}
+    clock = replace(unrouted, routed={"sub_cache": SUB_CACHE, **CHIPS, **tile}).clock(config, assumptions)
+    assert (clock.typical, clock.slow) == (mhz, mhz / 2) and origin in clock.origin
+    assert clock.slow_sram == Figure.exactly(mhz.value - 30, mhz.basis)
+
+
+def test_a_flat_chip_is_as_dense_as_a_routed_one_or_else_as_the_lane(product, unrouted, assumptions):
+    def density(**routed):
+        area = price(replace(MINI, port_bits=64), product, replace(unrouted, routed=routed), assumptions).area
+        return area.cell_mm2["lanes"] / area.floor_mm2["lanes"]
+
+    others = {
+        "barrett": layout("barrett", MINI, area_mm2=0.8, cells_mm2=0.2, tt=170, ss=85),
+        "shuttle": CHIPS["shuttle"],
+    }
+    assert density().basis == Basis.ASSUMED
+    assert density(lane=LANE, **others).value == pytest.approx(0.12 / 0.4)
+    assert density(lane=LANE, **others, mini=CHIP).value == pytest.approx(0.43 / (1.7 - 0.636), rel=1e-3)
 
 
 def test_a_chips_own_layout_counts_until_its_rtl_changes(product, unrouted, assumptions):
@@ -113,6 +132,23 @@ def test_energy_is_the_lanes_at_least(product, unrouted, assumptions):
     )
     assert bare_lanes < energy.core.low < energy.core.value < energy.core.high < 20 * bare_lanes
     assert energy.packaged.value > energy.core.value
+
+
+def test_wires_beyond_a_lanes_are_charged(product, unrouted, assumptions):
+    def with_wires(result, mm, **fields):
+        return result.model_copy(update={"wire_length_mm": mm, **fields})
+
+    # Each level has the cells of two lanes, and so 1,000 mm of its wire is in the lane's energy already.
+    fast = with_wires(CHIPS["fast"], 9000, tile=with_wires(CHIPS["fast"].tile, 3000))
+    known = replace(unrouted, routed={"lane": with_wires(LANE, 500), "fast": fast})
+    joules = price(FAST, product, known, assumptions).energy.parts["long wires"]
+    assert joules.value == pytest.approx((8 + 16 * 2) * 385e-12 * 0.3 * product.compute_cycles)
+
+
+def test_an_older_tile_names_the_command_that_renews_it(unrouted):
+    known = replace(unrouted, routed={"fhe_tile": tiled(FHE).tile}, older=frozenset(["fhe_tile"]))
+    assert known.cautions()[0].endswith("megamul harden --preset fhe --block tile --record")
+    assert known.tile_of(FHE) is None
 
 
 def test_wafer_and_yield_formulas():
