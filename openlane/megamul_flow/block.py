@@ -15,22 +15,28 @@ from .registered_sub_cache import RegisteredSubCache
 
 LOGIC_MHZ = 150.0
 SRAM_MHZ = 110.0  # a macro's read has only the second half of the cycle
+TILED_MHZ = 125.0  # each macro's register is beside it
 MIN_MHZ, MAX_MHZ = 1, 1000
 
-# The flow is flat, and routing time grows faster than size.
-MAX_LANES = 2
-MAX_MACROS = 32
+MAX_LANES = 16  # beyond it the spine outgrows 16 GB
+MAX_MACROS_IN_ROW = 8  # a sub-cache is one row of macros, and a word must cross it in a cycle
 
 
 @dataclass(frozen=True)
 class Block:
-    """``plan`` says which macros each sub-cache is made of, if the unit has any."""
+    """``plan`` says which macros each sub-cache is made of. A chip of several lanes has a ``tile``."""
 
     name: str
     rtl: Design
     clock_mhz: float
     plan: Plan | None
     config: Config
+    tile: "Block | None" = None
+
+    @property
+    def is_level(self) -> bool:
+        """Whether it is one of the two levels of the hierarchical flow."""
+        return self.name == "tile" or self.tile is not None
 
     @property
     def period_ns(self) -> float:
@@ -58,19 +64,25 @@ def build_block(name: str, config: Config, clock_mhz: float | None = None) -> Bl
     else:
         rtl = export_unit(name, config)
 
-    model = f"{sub_cache.MODULE}.v"
-    if model not in rtl.files:
+    if f"{sub_cache.MODULE}.v" not in rtl.files:
         return Block(name, rtl, clock_mhz or LOGIC_MHZ, None, config)
     plan = plan_sub_cache(config.sub_cache_words)
-    rtl = Design(rtl.top, rtl.files | {model: sub_cache.verilog(plan)})
-    return Block(name, rtl, clock_mhz or SRAM_MHZ, plan, config)
+    rtl = Design(rtl.top, sub_cache.with_macros(rtl.files, plan))
+    if name == "chip" and config.lanes > 1:
+        tile = build_block("tile", config, clock_mhz)
+        return Block(name, rtl, tile.clock_mhz, None, config, tile)
+    return Block(name, rtl, clock_mhz or (TILED_MHZ if name == "tile" else SRAM_MHZ), plan, config)
 
 
 def check_size(name: str, config: Config) -> None:
     """Refuse a chip that is too large to lay out, before any time goes into it."""
-    macros = config.pair_words * plan_sub_cache(config.sub_cache_words).count
-    if name == "chip" and (config.lanes > MAX_LANES or macros > MAX_MACROS):
+    macros = plan_sub_cache(config.sub_cache_words).count
+    if name in ("chip", "tile") and macros > MAX_MACROS_IN_ROW:
         raise ValueError(
-            f"a whole chip is hardened with at most {MAX_LANES} lanes and {MAX_MACROS} macros, and this one "
-            f"has {config.lanes} and {macros}; try --preset mini or --block lane"
+            f"a sub-cache is laid out with at most {MAX_MACROS_IN_ROW} macros, and this one has {macros}; "
+            "try more lanes, a smaller cache or --block lane"
+        )
+    if name == "chip" and config.lanes > MAX_LANES:
+        raise ValueError(
+            f"a whole chip is laid out with at most {MAX_LANES} lanes, not {config.lanes}; try --block tile"
         )

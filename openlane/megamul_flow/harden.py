@@ -13,12 +13,14 @@ from megamul_pdk import cache, library, process
 
 from . import signoff
 from .block import Block
-from .project import write_project
+from .hierarchy.project import write_chip, write_tile
+from .project import TYPICAL, write_project
 from .result import Result
 from .run import Progress, Step, run_steps
-from .synthesis import synthesise
+from .synthesis import Synthesis, synthesise
 from .toolset import Toolset
 
+MAGIC_CELLS = 12_000  # the most that Magic checks too. It takes about a minute for each 2,000.
 _SIGNED_OFF = "signed_off"
 
 
@@ -28,23 +30,35 @@ class Layout:
 
     result: Result
     steps: list[Step]
+    tile: "Layout | None" = None
 
     @property
     def views(self) -> dict[str, Path]:
         """The files that a user takes away, by the names that they get."""
         state, top = self.steps[-1].state, self.result.top
-        suffixes = {"gds": "gds", "lef": "lef", "def": "def", "nl": "v", "pnl": "powered.v", "sdc": "sdc"}
-        views = {f"{top}.{suffix}": state[view] for view, suffix in suffixes.items()}
-        views[f"{top}.png"] = state["render"]
-        views |= {f"{top}.{wires.strip('_*')}.spef": path for wires, path in state["spef"].items()}
-        for corner, name in library.CORNERS.items():
-            views |= {f"{top}.{corner}.{view}": state[view][f"nom_{name}"] for view in ("sdf", "lib")}
-        views[f"{top}.synthesised.v"] = self.steps[0].folder.parents[1] / "project" / "netlist.v"
-        return {name: Path(path) for name, path in views.items()}
+        project = self.steps[0].folder.parents[1] / "project"
+        suffixes = {"gds": "gds", "def": "def", "nl": "v", "pnl": "powered.v", "render": "png"}
+        views = {suffix: state[view] for view, suffix in suffixes.items()}
+        views |= {f"{wires.strip('_*')}.spef": path for wires, path in state["spef"].items()}
+        views["synthesised.v"] = project / "netlist.v"
+        if self.result.block == "tile":
+            views |= {f"{corner}.lib": path for corner, path in state["lib"].items()}
+            views["tt_parasitics.lib"] = Path(state["lib"][TYPICAL]).with_name(f"{top}_tt_parasitics.lib")
+            views["lef"] = project / "abstract.lef"
+        if self.result.block == "tile" or self.result.tile:
+            views["sdc"] = project / "signoff.sdc"
+        else:
+            views |= {"lef": state["lef"], "sdc": state["sdc"]}
+            for corner, name in library.CORNERS.items():
+                views |= {f"{corner}.{view}": state[view][f"nom_{name}"] for view in ("sdf", "lib")}
+        return {f"{top}.{suffix}": Path(path) for suffix, path in views.items()}
 
     def write(self, folder: Path) -> None:
         for name, view in self.views.items():
             shutil.copyfile(view, folder / name)
+        if self.tile:
+            (folder / "tile").mkdir()
+            self.tile.write(folder / "tile")
         (folder / "result.json").write_text(self.result.text())
 
     def require_signed_off(self) -> None:
@@ -75,22 +89,31 @@ def harden(
 ) -> Layout:
     """Run the steps that have not been run on this input. A second caller waits for the first.
 
-    With ``gds``, the checks read that file in place of the flow's own, and report beside it.
+    A chip's tile is hardened first. With ``gds``, the checks read that file in place of the flow's own, and
+    report beside it.
     """
     toolset, threads = Toolset(native), threads or os.cpu_count() or 1
-    with _project(block) as folder:
-        steps = run_steps(folder, toolset, threads=threads, progress=progress, gds=gds)
-        layout = Layout(signoff.measure(block, synthesise(block), steps, toolset.versions, threads), steps)
+    tile = _signed_off_tile(block, native, threads, progress)
+    with _project(block) as (folder, synthesis):
+        magic = not block.is_level and len(synthesis.instances) <= MAGIC_CELLS
+        steps = run_steps(
+            folder, toolset, threads=threads, progress=progress, level=_level(block), magic=magic, gds=gds
+        )
+        result = signoff.measure(
+            block, synthesis, steps, toolset.versions, threads, tile.result if tile else None
+        )
+        layout = Layout(result, steps, tile)
         if not gds:
             _publish(layout, folder / _SIGNED_OFF)
     return layout
 
 
 def place(block: Block, *, native: Collection[str] = (), progress: Progress) -> Placement:
-    """Stop before routing, which is most of a run. ``harden`` goes on from there."""
+    """Stop before routing. ``harden`` goes on from there. A chip's tile is hardened in full."""
     toolset = Toolset(native)
-    with _project(block) as folder:
-        steps = run_steps(folder, toolset, threads=1, progress=progress, place_only=True)
+    _signed_off_tile(block, native, None, progress)
+    with _project(block) as (folder, _):
+        steps = run_steps(folder, toolset, threads=1, progress=progress, level=_level(block), place_only=True)
         metrics = steps[-1].state["metrics"]
     return Placement(
         area_mm2=round(metrics["design__die__area"] / 1e6, 4),
@@ -99,15 +122,38 @@ def place(block: Block, *, native: Collection[str] = (), progress: Progress) -> 
     )
 
 
+def _level(block: Block) -> str | None:
+    return block.name if block.is_level else None
+
+
+def _signed_off_tile(
+    block: Block, native: Collection[str], threads: int | None, progress: Progress
+) -> Layout | None:
+    if not block.tile:
+        return None
+    layout = harden(
+        block.tile,
+        native=native,
+        threads=threads,
+        progress=lambda number, total, title: progress(number, total, f"Tile: {title}"),
+    )
+    layout.require_signed_off()
+    return layout
+
+
 @contextmanager
-def _project(block: Block) -> Iterator[Path]:
+def _project(block: Block) -> Iterator[tuple[Path, Synthesis]]:
     """The block's run folder, locked, with its project written."""
     process.sky130()  # say so now if there is none, before any tool is fetched
     folder = run_folder(block)
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):
-        write_project(block, synthesise(block), folder / "project")
-        yield folder
+        synthesis = synthesise(block)
+        if block.tile:
+            write_chip(block, synthesis, run_folder(block.tile) / _SIGNED_OFF, folder / "project")
+        else:
+            (write_tile if block.is_level else write_project)(block, synthesis, folder / "project")
+        yield folder, synthesis
 
 
 def find_signed_off(block: Block) -> Path | None:

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ UTILISATION = 0.38
 _AIM = 0.85  # layout aims at this share of the period, since real wires are slower than estimated ones
 
 # kΩ and pF per µm, for timing before there are wires. LEF's own capacitances leave out the neighbours.
-_WIRES = {
+WIRES = {
     "met1": {"res": 8.9e-4, "cap": 1.7e-4},
     "met2": {"res": 8.9e-4, "cap": 1.7e-4},
     "met3": {"res": 1.6e-4, "cap": 1.9e-4},
@@ -34,7 +35,7 @@ _TUNING: dict[str, Any] = {
     "RUN_LINTER": False,
     "EXTRA_EXCLUDED_CELLS": UNWANTED_CELLS,
     # Timing is repaired at the corner whose clock is stated.
-    "LAYERS_RC": {"*": _WIRES},
+    "LAYERS_RC": {"*": WIRES},
     "SIGNAL_WIRE_RC_LAYERS": ["met1", "met2"],
     "CLOCK_WIRE_RC_LAYERS": ["met2", "met3"],
     "RSZ_CORNERS": [TYPICAL],
@@ -45,13 +46,14 @@ _TUNING: dict[str, Any] = {
     "CTS_APPLY_NDR": "none",
     "CTS_SINK_CLUSTERING_SIZE": 24,
     "CTS_SINK_CLUSTERING_MAX_DIAMETER": 80,
-    # Spare tracks on the two crowded layers make the detailed router's work easier.
     "PL_ROUTABILITY_DRIVEN": False,
+    "IO_PIN_MIN_DISTANCE": 2,
+    "DESIGN_REPAIR_MAX_WIRE_LENGTH": 400,
+    # The rest is for OpenROAD's router, which an exported project uses. Spare tracks on the two crowded
+    # layers make its work easier.
     "GRT_LAYER_ADJUSTMENTS": [0.99, 0.55, 0.45, 0.25, 0.2, 0.2],
     "RT_MAX_LAYER": "met4",
-    "IO_PIN_MIN_DISTANCE": 2,
     # Repairing an antenna after detailed routing costs another whole route, so be generous before it.
-    "DESIGN_REPAIR_MAX_WIRE_LENGTH": 400,
     "GRT_ANTENNA_REPAIR_MARGIN": 40,
     "GRT_ANTENNA_REPAIR_ITERS": 1,
     "DRT_ANTENNA_REPAIR_ITERS": 6,
@@ -73,14 +75,7 @@ _LARGE_TUNING: dict[str, Any] = {
 
 def write_project(block: Block, synthesis: Synthesis, folder: Path) -> None:
     """Fill ``folder``. The project names no file outside it, apart from the PDK's."""
-    folder.mkdir(parents=True, exist_ok=True)
-    block.rtl.write(folder / "rtl")
-    shutil.copyfile(synthesis.netlist, folder / "netlist.v")
-    constraints = (SCRIPTS / "constraints.sdc").read_text()
-    for name, share in (("signoff", 1), ("layout", _AIM)):
-        period = f"set period [expr {{{share} * $::env(CLOCK_PERIOD)}}]\n"
-        (folder / f"{name}.sdc").write_text(period + constraints)
-
+    write_sources(block, synthesis, folder, "set input_share 0.3\nset output_share 0.2\n")
     placed = {name: cell for name, cell in synthesis.instances.items() if cell in block.macros}
     sizes = {
         name: (block.macros[cell].width_um, block.macros[cell].height_um) for name, cell in placed.items()
@@ -88,25 +83,15 @@ def write_project(block: Block, synthesis: Synthesis, folder: Path) -> None:
     cell_area = sum(synthesis.areas_um2().values())
     utilisation, tuning = (_LARGE_UTILISATION, _LARGE_TUNING) if cell_area > _LARGE_UM2 else (UTILISATION, {})
     plan = floorplan.plan(cell_area / utilisation, sizes)
-    settings = {
-        "meta": {"version": 2, "flow": "Classic"},
-        "PDK": "sky130A",
-        "DESIGN_NAME": block.rtl.top,
-        "VERILOG_FILES": ["dir::netlist.v"],
-        "CLOCK_PORT": "clk",
-        "CLOCK_PERIOD": block.period_ns,
-        "PNR_SDC_FILE": "dir::layout.sdc",
-        "SIGNOFF_SDC_FILE": "dir::signoff.sdc",
-        "FP_SIZING": "absolute",
+    settings = common_settings(block, placed, "vccd1 vssd1") | {
         "DIE_AREA": [0, 0, plan.width, plan.height],
         "CORE_AREA": plan.core,
         "PL_TARGET_DENSITY_PCT": round(100 * utilisation) + 6,
-        **_TUNING,
         **tuning,
     }
     if placed:
         settings["MACROS"] = {
-            macro: _copy_views(block, macro, folder)
+            macro: copy_sram_views(block, macro, folder)
             | {
                 "instances": {
                     name: {"location": plan.macros[name], "orientation": "N"}
@@ -116,13 +101,39 @@ def write_project(block: Block, synthesis: Synthesis, folder: Path) -> None:
             }
             for macro in block.macros
         }
-        settings["PDN_MACRO_CONNECTIONS"] = [
-            f"{re.sub(r'[^a-zA-Z0-9_]', '.', name)} VPWR VGND vccd1 vssd1" for name in placed
-        ]
     (folder / "config.json").write_text(json.dumps(settings, indent=2) + "\n")
 
 
-def _copy_views(block: Block, macro: str, folder: Path) -> dict[str, Any]:
+def write_sources(block: Block, synthesis: Synthesis, folder: Path, shares: str, after: str = "") -> None:
+    """RTL, netlist and constraints. ``shares`` sets the last one's variables, and ``after`` follows it."""
+    folder.mkdir(parents=True, exist_ok=True)
+    block.rtl.write(folder / "rtl")
+    shutil.copyfile(synthesis.netlist, folder / "netlist.v")
+    constraints = shares + (SCRIPTS / "constraints.sdc").read_text() + after
+    for name, share in (("signoff", 1), ("layout", _AIM)):
+        period = f"set period [expr {{{share} * $::env(CLOCK_PERIOD)}}]\n"
+        (folder / f"{name}.sdc").write_text(period + constraints)
+
+
+def common_settings(block: Block, macros: Iterable[str], supply_pins: str) -> dict[str, Any]:
+    """``macros`` are instances, and ``supply_pins`` what they call power and ground."""
+    connections = [f"{re.sub(r'[^a-zA-Z0-9_]', '.', name)} VPWR VGND {supply_pins}" for name in macros]
+    return {
+        "meta": {"version": 2, "flow": "Classic"},
+        "PDK": "sky130A",
+        "DESIGN_NAME": block.rtl.top,
+        "VERILOG_FILES": ["dir::netlist.v"],
+        "CLOCK_PORT": "clk",
+        "CLOCK_PERIOD": block.period_ns,
+        "PNR_SDC_FILE": "dir::layout.sdc",
+        "SIGNOFF_SDC_FILE": "dir::signoff.sdc",
+        "FP_SIZING": "absolute",
+        **_TUNING,
+        **({"PDN_MACRO_CONNECTIONS": connections} if connections else {}),
+    }
+
+
+def copy_sram_views(block: Block, macro: str, folder: Path) -> dict[str, Any]:
     views = block.macros[macro]
     (folder / "macros").mkdir(exist_ok=True)
 
@@ -130,6 +141,7 @@ def _copy_views(block: Block, macro: str, folder: Path) -> dict[str, Any]:
         shutil.copyfile(view, folder / "macros" / f"{macro}{suffix}")
         return [f"dir::macros/{macro}{suffix}"]
 
+    copy(views.folder / f"{macro}.tt_parasitics.lib", "_tt_parasitics.lib")
     return {
         "gds": copy(views.gds, ".gds"),
         "lef": copy(views.lef, ".lef"),

@@ -31,7 +31,7 @@ class StepCost(BaseModel, frozen=True):
 class Result(BaseModel, frozen=True):
     """One hardened block. docs/flow.md explains each field."""
 
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
     block: str
     top: str
     config: dict[str, int | bool | str]
@@ -61,20 +61,31 @@ class Result(BaseModel, frozen=True):
     steps: dict[str, StepCost]
     peak_memory_gb: float
 
+    # From version 2. The first needs SRAM, and the last two a chip of tiles.
+    fmax_with_parasitics_mhz: float | None = None
+    power_w: float | None = None
+    border_slack_ns: dict[str, float] | None = None
+    tile: "Result | None" = None
+
     @property
     def signed_off(self) -> bool:
         return not any(self.violations.model_dump().values())
 
     @property
     def wall_seconds(self) -> float:
-        return sum(step.wall_seconds for step in self.steps.values())
+        """Of all levels, as is ``cpu_seconds``."""
+        return sum(step.wall_seconds for step in self.steps.values()) + (
+            self.tile.wall_seconds if self.tile else 0
+        )
 
     @property
     def cpu_seconds(self) -> float:
-        return sum(step.cpu_seconds for step in self.steps.values())
+        return sum(step.cpu_seconds for step in self.steps.values()) + (
+            self.tile.cpu_seconds if self.tile else 0
+        )
 
     def text(self) -> str:
-        return self.model_dump_json(indent=2) + "\n"
+        return self.model_dump_json(indent=2, exclude_none=True) + "\n"
 
 
 def read_result(path: Path) -> Result:

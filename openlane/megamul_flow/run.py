@@ -11,6 +11,7 @@ from typing import Any
 from megamul_pdk import library
 from megamul_pdk.openroad import LAYOUT
 
+from . import router_program
 from .toolset import Toolset
 
 
@@ -47,13 +48,16 @@ def run_steps(
     *,
     threads: int,
     progress: Progress,
+    level: str | None = None,
+    magic: bool = False,
     place_only: bool = False,
     until: str | None = None,
     gds: Path | None = None,
 ) -> list[Step]:
     """Take ``folder/project`` through the flow, starting at the first step whose inputs have changed.
 
-    The checks at the end read ``gds`` if it is given, in place of the flow's own.
+    ``level`` is ``tile`` or ``chip`` for the hierarchical flow. The checks at the end read ``gds`` if it is
+    given, in place of the flow's own.
     """
     versions = dict(toolset.versions)
     netgen = versions.pop("netgen", None)  # it only checks, so choosing it must not cost a new layout
@@ -61,11 +65,15 @@ def run_steps(
         *(str(LAYOUT.prefix() / "bin" / "python"), "-P", "-m", "runner", str(folder)),
         *("--pdk-root", str(library.librelane_root()), "--threads", str(threads)),
         *("--tools", json.dumps(versions), *(("--netgen", netgen) if netgen else ())),
+        *(("--level", level) if level else ()),
+        *(("--magic",) if magic else ()),
         *(("--place-only",) if place_only else ()),
         *(("--until", until) if until else ()),
         *(("--gds", str(gds)) if gds else ()),
     ]
     variables = toolset.variables(folder / "bin") | {"PYTHONPATH": str(Path(__file__).parent)}
+    if not place_only:
+        (folder / "bin" / "router").symlink_to(router_program.path())
     log = folder / "flow.log"
     steps: list[Step] = []
     started: Mapping[str, Any] = {"step": "LibreLane", "folder": folder}

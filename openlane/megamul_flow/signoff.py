@@ -3,6 +3,7 @@
 import dataclasses
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from megamul_pdk import library
@@ -14,9 +15,9 @@ from .synthesis import Synthesis
 
 # For each count of ``Violations``: the step that found it, what it counts, and the step's report.
 _CHECKS = {
-    "routing": ("Megamul.Route", "routing violations", "megamul-route.log"),
+    "routing": ("Megamul.Route", "routing violations", "router.log"),
     "antenna": ("OpenROAD.CheckAntennas", "nets that break an antenna rule", "reports/antenna_summary.rpt"),
-    "power_grid": ("OpenROAD.GeneratePDN", "gaps in the power grid", "openroad-generatepdn.log"),
+    "power_grid": ("Megamul.Supply", "gaps in the power grid", "supply.rpt"),
     "setup": ("Megamul.Timing", "paths or pulses too slow for the clock", "summary.rpt"),
     "hold": ("Megamul.Timing", "hold violations", "summary.rpt"),
     "unconstrained": ("Megamul.Timing", "corners with untimed paths", "summary.rpt"),
@@ -29,7 +30,12 @@ _MACRO_FINDING = "megamul__macro_drc__count:"
 
 
 def measure(
-    block: Block, synthesis: Synthesis, steps: Sequence[Step], tools: Mapping[str, str], threads: int
+    block: Block,
+    synthesis: Synthesis,
+    steps: Sequence[Step],
+    tools: Mapping[str, str],
+    threads: int,
+    tile: Result | None = None,
 ) -> Result:
     """A metric that is missing raises, so that a check which did not run can never read as passed."""
     metrics = steps[-1].state["metrics"]
@@ -61,6 +67,20 @@ def measure(
             _, macro, rule = name.split(":", 2)
             findings[macro][rule] = count
     _, _, width, height = map(float, metrics["design__die__bbox"].split())
+    macros = Counter(cell for cell in synthesis.instances.values() if cell in block.macros)
+    leakage_mw = 1000 * by_corner("megamul__leakage", ["nom"])["tt"][0]
+    optional: dict[str, Any] = {}
+    if macros or tile:
+        optional["fmax_with_parasitics_mhz"] = round(1000 / metrics["megamul__period_with_parasitics"], 1)
+    if tile:
+        tiles = block.config.lanes
+        macros.update({name: tiles * count for name, count in tile.macros.items()})
+        findings.update(tile.macro_findings)
+        leakage_mw += tiles * tile.leakage_mw
+        setup, hold = (worst(f"megamul__border__{check}__ws") for check in ("setup", "hold"))
+        optional |= {"tile": tile, "border_slack_ns": {"setup": setup["tt"], "hold": min(hold.values())}}
+    # A tile's ports have only a budget. The chip times them.
+    period = "megamul__inner_period" if block.name == "tile" else "megamul__period"
 
     return Result(
         block=block.name,
@@ -76,35 +96,44 @@ def measure(
             for name, area in metrics.items()
             if name.startswith(_AREA_BY_CLASS)
         },
-        macros=Counter(cell for cell in synthesis.instances.values() if cell in block.macros),
+        macros=macros,
         wire_length_mm=round(metrics["route__wirelength"] / 1000, 1),
         clock_mhz=block.clock_mhz,
-        fmax_mhz={c: round(1000 / ns, 1) for c, (ns,) in by_corner("megamul__period", ["nom"]).items()},
+        fmax_mhz={c: round(1000 / ns, 1) for c, (ns,) in by_corner(period, ["nom"]).items()},
         setup_slack_ns=worst("timing__setup__ws"),
         hold_slack_ns=worst("timing__hold__ws"),
         slew_violations={c: max(n) for c, n in by_corner("design__max_slew_violation__count").items()},
-        leakage_mw=1000 * by_corner("megamul__leakage", ["nom"])["tt"][0],
+        leakage_mw=leakage_mw,
         ir_drop_mv=round(1000 * metrics["ir__drop__worst"], 2),
         violations=violations,
         macro_findings=findings,
         tools=dict(tools),
         threads=threads,
-        steps={
-            step.id: StepCost(
-                wall_seconds=round(step.wall_seconds, 1), cpu_seconds=round(step.cpu_seconds, 1)
-            )
-            for step in steps
-        },
+        steps={name: _cost([step for step in steps if step.id == name]) for name in (s.id for s in steps)},
         peak_memory_gb=round(max(step.peak_bytes for step in steps) / 1e9, 2),
+        power_w=round(metrics["megamul__supply__watts"], 4),
+        **optional,
+    )
+
+
+def _cost(runs: Sequence[Step]) -> StepCost:
+    return StepCost(
+        wall_seconds=round(sum(run.wall_seconds for run in runs), 1),
+        cpu_seconds=round(sum(run.cpu_seconds for run in runs), 1),
     )
 
 
 def require_signed_off(result: Result, steps: Sequence[Step]) -> None:
     """Raise with the step, the cause and the report of every check that failed."""
-    folders = {step.id: step.folder for step in steps}
+
+    def latest(name: str, report: str) -> Path:
+        """A step that comes round again does nothing, and writes no report, unless there was a repair."""
+        reports = [step.folder / report for step in steps if step.id == name]
+        return next((path for path in reversed(reports) if path.exists()), reports[0])
+
     counts = result.violations.model_dump()
     failures = [
-        f"{step} found {counts[check]} {cause} (see {folders[step] / report})"
+        f"{step} found {counts[check]} {cause} (see {latest(step, report)})"
         for check, (step, cause, report) in _CHECKS.items()
         if counts[check]
     ]

@@ -1,7 +1,6 @@
 """RTL to a flat netlist of sky130 cells, with Yosys."""
 
 import re
-import shutil
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,6 +25,7 @@ _SLOW_CELLS = [
         *("a211*", "a221*", "a222*", "a3*", "a4*", "o211*", "o221*", "o3*", "o4*", "?2bb2*"),
     )
 ]
+_ENABLED_FLIP_FLOPS = f"{library.NAME}__edf*"
 
 # The rows whose columns become chosen library cells, and the gate of scripts/gates.v that each is made of.
 _ROW = re.compile(r"module \w+?_(full_adder|select)_row\w*\((.*?)\);", re.DOTALL)
@@ -59,16 +59,18 @@ def synthesise(block: Block) -> Synthesis:
     """Synthesise a block, or find that done already."""
     recipe = [SCRIPTS / name for name in ("synthesis.tcl", "mapping.abc", "gates.v", "gate_map.v")]
     rtl = {name: _as_gates(text) for name, text in block.rtl.files.items()}
-    blackboxes = [views.blackbox for views in block.macros.values()]
+    blackboxes = {f"{name}.v": views.blackbox.read_text() for name, views in block.macros.items()}
     dont_use = [*library.broken_cells(), *UNWANTED_CELLS, *_SLOW_CELLS]
+    if block.tile:
+        tile = f"{block.tile.rtl.top}.v"
+        blackboxes[tile] = rtl.pop(tile)
+        dont_use.remove(_ENABLED_FLIP_FLOPS)  # most of a spine is queues, and this halves their cells
 
     def run(folder: Path) -> None:
-        for part in ("rtl", "macros"):
+        for part, files in (("rtl", rtl), ("macros", blackboxes)):
             (folder / part).mkdir()
-        for name, text in rtl.items():
-            (folder / "rtl" / name).write_text(text)
-        for name, views in block.macros.items():
-            shutil.copyfile(views.blackbox, folder / "macros" / f"{name}.v")
+            for name, text in files.items():
+                (folder / part / name).write_text(text)
         variables = {"TOP": block.rtl.top, "LIBERTY": str(library.liberty()), "DONT_USE": " ".join(dont_use)}
         YOSYS.run("-q", "-l", "yosys.log", "-c", recipe[0], cwd=folder, variables=variables)
 

@@ -1,8 +1,9 @@
 """The EDA programs, in small groups, so that nobody fetches what they do not use."""
 
+import re
 import subprocess
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .environment import Environment
@@ -72,3 +73,9 @@ MAGIC = Tool("magic", "8.3.486", LAYOUT)
 LIBRELANE = Tool("librelane", "3.0.17", LAYOUT)
 
 ALL = (VERILATOR, IVERILOG, YOSYS, OPENROAD, STA, MAGIC, LIBRELANE)
+
+
+def compiler() -> Tool:
+    """The C++ compiler that was installed with Verilator."""
+    makefile = _VERILATOR.prefix() / "share" / "verilator" / "include" / "verilated.mk"
+    return replace(VERILATOR, name=re.findall(r"^CXX = (\S+)", makefile.read_text(), re.MULTILINE)[0])

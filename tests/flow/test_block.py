@@ -32,7 +32,8 @@ def test_the_period_is_never_longer_than_the_clock_allows():
     ("arguments", "message"),
     [
         (["--block", "lame"], "there is no block 'lame'; choose from chip, "),
-        (["--preset", "fast"], "at most 2 lanes and 32 macros, and this one has 16 and "),
+        (["--preset", "paper"], "at most 8 macros, and this one has 24; "),
+        (["--preset", "fast", "--lanes", "32"], "at most 16 lanes, not 32; "),
         (["--block", "lane", "--clock", "0"], "the clock must be from 1 to 1000 MHz, not 0"),
         (["--block", "lane", "--clock", "nan"], "the clock must be from 1 to 1000 MHz, not nan"),
         (["--preset", "mini", "--lanes", "2", "--record"], "--record needs a full run"),

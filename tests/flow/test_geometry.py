@@ -72,8 +72,6 @@ def test_a_wiring_rule_is_broken_by_one_step_of_the_grid(found, case, rule):
         ("far from a tap", UNTAPPED),
         ("tap in another well", UNTAPPED),
         ("overhang", [OFF_LI1]),
-        ("overhang allowed", []),
-        ("overhang too near", [OFF_LI1]),
         ("li1 wire", ["li1 drawn by the routing"]),
         ("near a rail", ["met1 spacing < 0.14"]),
         ("mcon on a rail", [OFF_LI1, "mcon too near those of a rail"]),

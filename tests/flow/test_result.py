@@ -23,7 +23,7 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "has version 2, which needs a later megamul"),
+        ({"version": 3}, "has version 3, which needs a later megamul"),
         ({"area_mm2": "large"}, "is not a result file: area_mm2: Input should be a valid number"),
         ({"violations": {}}, "is not a result file: violations.routing: Field required"),
     ],

@@ -112,8 +112,6 @@ placed(
 )
 placed("tap in another well", *ROW, ("inv_1", "r0 4600,0"))
 placed("overhang", *ROW, boxes=landing(845, 1190))
-placed("overhang allowed", *ROW, boxes=landing(845, 1190), overhang=True)
-placed("overhang too near", *ROW, boxes=landing(1050, 1190), overhang=True)
 placed("li1 wire", *ROW, boxes=[(LI1, 900, 1100, 1300, 1270)])
 placed("near a rail", *ROW, boxes=[(MET1.layer, 0, 375, 1000, 515)])
 placed("mcon on a rail", *ROW, boxes=[(MCON.layer, 375, -85, 545, 85)])

@@ -23,8 +23,10 @@ from librelane.flows import Flow
 from librelane.state import State
 from librelane.steps import StepError, StepException
 
+from . import levels
 from .checks import LayoutVersusSchematicWithNetgen
-from .steps import FIRST_GDS_CHECK, sequence
+from .finishing import FIRST_GDS_CHECK
+from .steps import sequence
 
 
 def main() -> int:
@@ -34,6 +36,8 @@ def main() -> int:
     parser.add_argument("--threads", type=int, required=True)
     parser.add_argument("--tools", required=True, help="their versions; other tools give other results")
     parser.add_argument("--netgen", help="its version, to have it compare layout and netlist as well")
+    parser.add_argument("--level", choices=["tile", "chip"], help="of the hierarchical flow")
+    parser.add_argument("--magic", action="store_true", help="have it check the design rules as well")
     parser.add_argument("--place-only", action="store_true")
     parser.add_argument("--until", help="the last step to run")
     parser.add_argument("--gds", type=Path, help="check this file instead; the checks' folders go beside it")
@@ -55,9 +59,11 @@ def main() -> int:
     toolbox = librelane.common.Toolbox(str(home / "scratch"))
     netlist = project / "netlist.v"
     state = State({"nl": librelane.common.Path(str(netlist))})
-    kinds = sequence(
-        macros=bool(config["MACROS"]), netgen=bool(options.netgen), place_only=options.place_only
-    )
+    extent = {"netgen": bool(options.netgen), "place_only": options.place_only}
+    if options.level:
+        kinds = levels.sequence(is_tile=options.level == "tile", **extent)
+    else:
+        kinds = sequence(macros=bool(config["MACROS"]), magic=options.magic, **extent)
     key = _digest(options.tools, options.pdk_root, netlist.read_text())
 
     for number, kind in enumerate(kinds, 1):
@@ -101,6 +107,7 @@ def _inputs(step: Any, project: Path) -> list[object]:
         settings.pop(irrelevant, None)
     text = json.dumps(settings, sort_keys=True, ensure_ascii=False)
     files = [path for path in sorted(project.rglob("*")) if path.is_file() and str(path) in text]
+    files = [path for path in files if path.suffix not in getattr(step, "unread", ())]
     files += getattr(step, "sources", [])
     ours = [kind for kind in type(step).__mro__ if kind.__module__.startswith(f"{__package__}.")]
     contents = [hashlib.sha256(path.read_bytes()).hexdigest() for path in files]

@@ -1,5 +1,8 @@
 """The steps that write the final GDS and check it. They report metrics; the verdict is the caller's."""
 
+import hashlib
+import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +16,7 @@ from librelane.steps.magic import MagicStep
 from . import drc, lvs, macro_rules, macros, netgen
 from .scripted import SCRIPTS, Scripted
 from .stream_out import stream_out
+from .timing import SRAM_PREFIX, project_folder
 
 _THREADS = [each for each in OpenROAD.DetailedRouting.config_vars if each.name == "DRT_THREADS"]
 
@@ -46,7 +50,7 @@ def _threads(step: Any) -> int:
 
 
 class StreamOut(KLayout.StreamOut):
-    """Also fills the gaps in the rows, so the flow needs no step for that."""
+    """Also fills the gaps in the rows."""
 
     id = "Megamul.StreamOut"
     name = "Fill and Stream Out"
@@ -105,38 +109,26 @@ class MacroRules(Step):
     sources = (Path(macro_rules.__file__),)
 
     def run(self, state_in: Any, **kwargs: Any) -> Any:
-        layouts = ((name, macros.read(gds)) for name, gds in _macro_files(self).items())
         return {}, {
             f"megamul__macro_drc__count:{name}:{rule}": count
-            for name, layout in layouts
-            if not macros.is_tile(layout.cell(name))
-            for rule, count in macro_rules.findings(layout, name)
+            for name, gds in _macro_files(self).items()
+            if name.startswith(SRAM_PREFIX)
+            for rule, count in self._findings(name, gds)
         }
 
-
-class DesignRules(Scripted, MagicStep):
-    """Magic's full rules, for a small block with no tile in it."""
-
-    id = "Megamul.DRC"
-    name = "Design Rules"
-    sources = (SCRIPTS / "drc.tcl", *_sources())
-
-    def run(self, state_in: Any, **kwargs: Any) -> Any:
-        gds, report = Path(self.step_dir, "hollow_macros.gds"), Path(self.step_dir, "drc.rpt")
-        with _top(self, state_in) as top:
-            macros.hollow(top)
-            top.layout().write(str(gds))
-        _, variables = self.extract_env({})
-        variables |= {"DRC_GDS": str(gds), "DRC_CELL": self.config["DESIGN_NAME"], "DRC_REPORT": str(report)}
-        super().run(state_in, env=variables)
-        gds.unlink()
-        if not report.exists():
-            raise StepError("Magic stopped before it had checked the layout")
-        return {}, {"megamul__drc__count": len(report.read_text().splitlines())}
+    def _findings(self, name: str, gds: Path) -> Any:
+        """Kept beside the run folders, since blocks share a macro and it takes over a minute."""
+        key = hashlib.sha256(gds.read_bytes() + self.sources[0].read_bytes()).hexdigest()[:16]
+        kept = project_folder(self.config).parents[1] / f"{name}-{key}.json"
+        if not kept.exists():
+            draft = kept.with_suffix(f".{os.getpid()}")
+            draft.write_text(json.dumps(list(macro_rules.findings(macros.read(gds), name))))
+            draft.replace(kept)
+        return json.loads(kept.read_text())
 
 
 class WiringRules(Step):
-    """In place of Magic's, on a large block: the rules of the wires, and of the rows below them."""
+    """The rules of the wires, and of the rows below them."""
 
     id = "Megamul.DRC"
     name = "Design Rules"
@@ -148,6 +140,29 @@ class WiringRules(Step):
     def run(self, state_in: Any, **kwargs: Any) -> Any:
         with _top(self, state_in) as top:
             found = drc.check(top, threads=_threads(self))
+        return {}, {"megamul__drc__count": _report(self, "drc.rpt", found)}
+
+
+class AllRules(Scripted, MagicStep):
+    """Those, and Magic's full rules as a second opinion. Magic takes forty times as long."""
+
+    id = "Megamul.DRC"
+    name = "Design Rules, with Magic"
+    sources = (SCRIPTS / "drc.tcl", *WiringRules.sources)
+
+    def run(self, state_in: Any, **kwargs: Any) -> Any:
+        gds, report = Path(self.step_dir, "hollow_macros.gds"), Path(self.step_dir, "magic.rpt")
+        with _top(self, state_in) as top:
+            macros.hollow(top)
+            top.layout().write(str(gds))
+        _, variables = self.extract_env({})
+        variables |= {"DRC_GDS": str(gds), "DRC_CELL": self.config["DESIGN_NAME"], "DRC_REPORT": str(report)}
+        super().run(state_in, env=variables)
+        gds.unlink()
+        if not report.exists():
+            raise StepError("Magic stopped before it had checked the layout")
+        with _top(self, state_in) as top:
+            found = drc.check(top) + report.read_text().splitlines()
         return {}, {"megamul__drc__count": _report(self, "drc.rpt", found)}
 
 

@@ -6,6 +6,7 @@ By hand, in the flow's environment: ``python -m runner.drc LAYOUT.gds``. It prin
 import argparse
 import sys
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 from klayout import db
@@ -20,25 +21,34 @@ _HALO = 3500  # more than any rule reaches
 
 
 @without_collector()
-def check(top: db.Cell, *, threads: int = 1, filled: bool = True, overhang: bool = False) -> list[str]:
+def check(top: db.Cell, *, threads: int = 1, filled: bool = True) -> list[str]:
     """A line for each finding: its rule, then its box in µm. This takes the layout apart.
 
-    Rows have gaps until they are ``filled``, so only then are they checked. OpenROAD's router lets an
-    mcon ``overhang`` its pin, which is then held to li1's own rules.
+    Rows have gaps until they are ``filled``, so only then are they checked.
     """
     rows = Rows(top)
-    found = list(row_rules.landings(rows, overhang=overhang))
+    found = list(row_rules.landings(rows))
     if filled:
         found += row_rules.placement(rows, macros.well_extents(top))
     found += [("wire over the inside of a tile", box) for box in macros.trespasses(top)]
     insides = macros.tile_insides(top)
+    srams = [cell for cell in macros.placed(top) if not macros.is_tile(cell)]
     macros.hollow(top)
+    inherited = {_line(*finding) for sram in srams for finding in _own_findings(top, sram)}
     rows.fold_rails()
     _mark_bare_cuts(top)
     lines = {_line(*finding) for finding in found}
     for more in windows.over(top, _WINDOW, lambda window: _check_window(top, window, insides), threads):
         lines.update(more)
-    return sorted(lines)
+    return sorted(lines - inherited)
+
+
+def _own_findings(top: db.Cell, sram: db.Cell) -> Iterator[tuple[str, db.Box]]:
+    """What an SRAM's upper metal breaks by itself. That is counted with the findings inside the macro."""
+    for metal in METALS:
+        for rule, markers in _metal_rules(metal, shapes(sram, metal.layer, sram.bbox()).merge()):
+            for marker, at in product((each.bbox() for each in markers.each()), macros.placements(top, sram)):
+                yield f"{metal.name} {rule}", at * marker
 
 
 def _line(rule: str, box: db.Box) -> str:
@@ -136,11 +146,8 @@ if __name__ == "__main__":
     parser.add_argument("gds")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--unfilled", action="store_true", help="leave out the rules for rows")
-    parser.add_argument("--overhang", action="store_true", help="let an mcon extend li1")
     options = parser.parse_args()
     whole = macros.read(options.gds)
-    report = check(
-        whole.top_cell(), threads=options.threads, filled=not options.unfilled, overhang=options.overhang
-    )
+    report = check(whole.top_cell(), threads=options.threads, filled=not options.unfilled)
     sys.stdout.writelines(f"{line}\n" for line in report)
     sys.exit(bool(report))

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import librelane.common
 from librelane.state import DesignFormat
 from librelane.steps import OpenROAD
 
@@ -21,6 +22,33 @@ _DELAYS = {
     "sky130_fd_sc_hd__dlygate4sd1_1": {"ff": 0.1, "tt": 0.16, "ss": 0.32},
     "sky130_fd_sc_hd__dlygate4sd3_1": {"ff": 0.31, "tt": 0.47, "ss": 0.92},
 }
+
+
+class NearHold(Scripted, OpenROAD.OpenROADStep):
+    """Lists the pins that fail hold or nearly do, at the two extreme corners only."""
+
+    id = "Megamul.NearHold"
+    name = "Hold Slacks"
+    inputs = (DesignFormat.ODB, DesignFormat.SPEF)
+    outputs = (FIGURES,)
+    sources = (SCRIPTS / "hold_slacks.tcl",)
+    config_vars = OpenROAD.STAPostPNR.config_vars
+
+    def prepare_env(self, env: dict[str, str], state: Any) -> Any:
+        return super().prepare_env(env, state) | {"_SDC_IN": self.config["SIGNOFF_SDC_FILE"]}
+
+    def run(self, state_in: Any, **kwargs: Any) -> Any:
+        figures = {}
+        for start, margin_ns in (
+            ("min_ff", 0.03),
+            ("max_ss", 0.08),
+        ):  # for the corners between, and for new wires
+            corner = next(name for name in self.config["STA_CORNERS"] if name.startswith(start))
+            figures[corner] = librelane.common.Path(f"{self.step_dir}/{corner}.tsv")
+            spef = self.toolbox.filter_views(self.config, state_in[DesignFormat.SPEF], corner)[0]
+            settings = {"_SPEF": str(spef), "_FIGURES": str(figures[corner]), "_MARGIN": str(margin_ns)}
+            super().run(state_in, corners=[corner], env=self.extract_env({})[1] | settings)
+        return {FIGURES: figures}, {}
 
 
 class RepairRoutedHold(Scripted, OpenROAD.OpenROADStep):

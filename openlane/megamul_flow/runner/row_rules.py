@@ -11,26 +11,17 @@ from .rows import HEIGHT, SITE, Master, Rows, Run, contact_at, contacts, stray_l
 
 Finding = tuple[str, db.Box]
 
-_LI1_RULE = 170  # its width and its spacing; a cell keeps half of that from its edges
 _WELL_GAP = 1650  # nwell's spacing, and its overhang on both sides; implants need less
 _LEAST_RUN = 3 * SITE  # which gives each well and implant its width and area
 _TAP_REACH = 15_000
 
 
-def landings(rows: Rows, *, overhang: bool) -> Iterator[Finding]:
+def landings(rows: Rows) -> Iterator[Finding]:
     """Routing must not add to li1, so that the cells' own li1 needs no check."""
 
     @cache
     def on_li1(master: Master, x: int, y: int) -> bool:
-        square = contact_at(x, y)
-        added = square - master.li1
-        if added.is_empty() or not overhang:
-            return bool(added.is_empty())
-        own = db.Box(0, 0, master.width, HEIGHT).enlarged(-_LI1_RULE // 2, -_LI1_RULE // 2)
-        extended = (master.li1 + square).merged()
-        broken = extended.space_check(_LI1_RULE) + extended.width_check(_LI1_RULE)
-        joins = extended.count() == master.li1.count()
-        return bool(joins and added.bbox().inside(own) and broken.interacting(square).is_empty())
+        return bool((contact_at(x, y) - master.li1).is_empty())
 
     yield from (("li1 drawn by the routing", box) for box in stray_li1(rows.top))
     for x, y in contacts(rows.top):

@@ -1,13 +1,14 @@
-"""The flow from a gate-level netlist to a checked GDS: LibreLane's steps, and a few of our own."""
+"""The flow of a flat block, from its gate-level netlist: LibreLane's steps, and a few of our own."""
 
 from typing import Any
 
+from librelane.common import Path as View
 from librelane.state import DesignFormat
-from librelane.steps import KLayout, Odb, OpenROAD
+from librelane.steps import Odb, OpenROAD
 
-from . import checks
-from .picture import Picture
+from . import finishing
 from .scripted import SCRIPTS, Scripted
+from .timing import ChipTiming
 
 
 class EarlyMacroClock(Scripted, OpenROAD.OpenROADStep):
@@ -24,27 +25,6 @@ class RepairSetup(Scripted, OpenROAD.ResizerTimingPostCTS):
     sources = (SCRIPTS / "repair_setup.tcl",)
 
 
-class RepairHold(Scripted, OpenROAD.OpenROADStep):
-    id = "Megamul.RepairHold"
-    name = "Hold Repair"
-    sources = (SCRIPTS / "repair_hold.tcl",)
-    config_vars = OpenROAD.ResizerTimingPostCTS.config_vars
-
-    def run(self, state_in: Any, **kwargs: Any) -> Any:
-        corners = [corner for corner in self.config["STA_CORNERS"] if corner.startswith("nom_")]
-        return super().run(state_in, corners=corners, **kwargs)
-
-
-class Spread(OpenROAD.DetailedPlacement):
-    """Leaves a gap beside every cell. Where two abut, the router tries each pair of ways into their pins."""
-
-    id = "Megamul.Spread"
-    name = "Cell Spreading"
-
-    def prepare_env(self, env: dict[str, str], state: Any) -> Any:
-        return super().prepare_env(env, state) | {"DPL_CELL_PADDING": "2"}
-
-
 class PlacedClock(Scripted, OpenROAD.OpenROADStep):
     id = "Megamul.PlacedClock"
     name = "Clock after Placement"
@@ -56,32 +36,6 @@ class PlacedClock(Scripted, OpenROAD.OpenROADStep):
         return super().prepare_env(env, state) | {"_SDC_IN": self.config["SIGNOFF_SDC_FILE"]}
 
 
-class InsertDiodes(OpenROAD.RepairAntennas.Steps[0]):
-    """LibreLane's antenna repair, without the slow check that follows it."""
-
-    id = "Megamul.InsertDiodes"
-    name = "Antenna Repair"
-
-
-class Route(Scripted, OpenROAD.DetailedRouting):
-    id = "Megamul.Route"
-    sources = (SCRIPTS / "route.tcl",)
-
-
-class Fill(OpenROAD.FillInsertion):
-    """Decoupling goes in the gaps between cells. Open space stays empty, which shortens DRC severalfold."""
-
-    id = "Megamul.Fill"
-
-    def prepare_env(self, env: dict[str, str], state: Any) -> Any:
-        sizes = {
-            "DECAP_CELLS": ("decap_6", "decap_4", "decap_3"),
-            "FILL_CELLS": ("fill_8", "fill_2", "fill_1"),
-        }
-        cells = {name: " ".join(f"sky130_fd_sc_hd__{size}" for size in sizes[name]) for name in sizes}
-        return super().prepare_env(env, state) | cells
-
-
 class WriteAbstract(Scripted, OpenROAD.OpenROADStep):
     id = "Megamul.WriteAbstract"
     name = "Abstract"
@@ -89,21 +43,30 @@ class WriteAbstract(Scripted, OpenROAD.OpenROADStep):
     sources = (SCRIPTS / "abstract.tcl",)
 
 
-class SignOffTiming(OpenROAD.STAPostPNR):
-    """Nine corners: three of the transistors by three of the wires."""
-
-    id = "Megamul.Timing"
-    name = "Sign-off Timing"
-    sources = (SCRIPTS / "fastest_clock.tcl", SCRIPTS / "shortest_period.tcl")
+class WriteModels(Scripted, OpenROAD.OpenROADStep):
+    id = "Megamul.WriteModels"
+    name = "Delays and Timing Models"
+    inputs = (DesignFormat.ODB, DesignFormat.SPEF)
+    outputs = (DesignFormat.SDC, DesignFormat.SDF, DesignFormat.LIB)
+    sources = (SCRIPTS / "models.tcl",)
+    config_vars = OpenROAD.STAPostPNR.config_vars
 
     def prepare_env(self, env: dict[str, str], state: Any) -> Any:
-        return super().prepare_env(env, state) | {"STA_EXTRA_CORNER_TCL_FILE": str(self.sources[0])}
+        return super().prepare_env(env, state) | {"_SDC_IN": self.config["SIGNOFF_SDC_FILE"]}
+
+    def run(self, state_in: Any, **kwargs: Any) -> Any:
+        stems = {
+            name: f"{self.step_dir}/{name}" for name in self.config["STA_CORNERS"] if name.startswith("nom_")
+        }
+        for corner, stem in stems.items():
+            settings = {"_SPEF": str(state_in[DesignFormat.SPEF]["nom_*"]), "_STEM": stem}
+            views, _ = super().run(state_in, corners=[corner], env=self.extract_env({})[1] | settings)
+        for view in (DesignFormat.SDF, DesignFormat.LIB):
+            views[view] = {corner: View(f"{stem}.{view.id}") for corner, stem in stems.items()}
+        return views, {}
 
 
-FIRST_GDS_CHECK = checks.MacroGeometry
-
-
-def sequence(*, macros: bool, netgen: bool, place_only: bool) -> list[Any]:
+def sequence(*, macros: bool, magic: bool, netgen: bool, place_only: bool) -> list[Any]:
     placing = [
         OpenROAD.Floorplan,
         Odb.ManualMacroPlacement,
@@ -117,26 +80,9 @@ def sequence(*, macros: bool, netgen: bool, place_only: bool) -> list[Any]:
         OpenROAD.CTS,
         *([EarlyMacroClock] if macros else []),
         RepairSetup,
-        RepairHold,
-        Spread,
     ]
     if place_only:
         return [*placing, PlacedClock]
-    return [
-        *placing,
-        OpenROAD.GlobalRouting,
-        InsertDiodes,
-        Route,
-        OpenROAD.CheckAntennas,
-        Fill,
-        WriteAbstract,
-        OpenROAD.RCX,
-        SignOffTiming,
-        OpenROAD.IRDropReport,
-        KLayout.StreamOut,
-        Picture,
-        checks.MacroRules,
-        checks.MacroGeometry,
-        checks.DesignRules,
-        checks.LayoutVersusSchematicWithNetgen if netgen else checks.LayoutVersusSchematic,
-    ]
+    return placing + finishing.sequence(
+        ChipTiming, views=[WriteAbstract, WriteModels], magic=magic, netgen=netgen
+    )

@@ -11,5 +11,4 @@ estimate_parasitics -placement
 puts "%OL_CREATE_REPORT paths.rpt"
 report_checks -path_delay max -fields {fanout cap slew} -group_path_count 200
 puts "%OL_END_REPORT"
-write_metric_num megamul__placed__setup__ws [worst_slack -max]
 write_views

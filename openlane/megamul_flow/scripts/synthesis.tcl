@@ -33,7 +33,7 @@ abc -liberty $liberty {*}$dont_use -script $here/mapping.abc
 opt_clean -purge
 
 splitnets -format _
-yosys rename -wire -suffix _reg t:sky130_fd_sc_hd__df*
+yosys rename -wire -suffix _reg t:sky130_fd_sc_hd__df* t:sky130_fd_sc_hd__edf*
 yosys rename -enumerate -pattern g%
 setattr -mod -unset keep_hierarchy
 flatten -noscopeinfo -separator .

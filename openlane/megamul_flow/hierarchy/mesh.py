@@ -1,0 +1,101 @@
+"""The power mesh: rails on met1, upright straps on met4, and level ones on met5. Lengths are in nm.
+
+met5 runs across the whole die at one pitch, so the chip's straps lie exactly on those of its tiles.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from .frame import COLUMN, ROW, SITE, STOREY, Box, Frame
+
+NETS = ("VGND", "VPWR")  # in the order of the rails
+
+_RAIL, _UPRIGHT, _LEVEL, _BAR = 480, 1600, 9600, 3000  # widths
+_UPRIGHT_PITCH = 150 * COLUMN
+_LIFT = 170  # from a rail to the nearest met3 track, on which a stack of vias then blocks only that one
+
+
+def _cuts(layer: str, half: int, places: Sequence[tuple[int, int]]) -> list[tuple[str, Box]]:
+    return [(layer, Box(x - half, y - half, x + half, y + half)) for x, y in places]
+
+
+def _lifted(half_width: int, half_height: int) -> Box:
+    return Box(-half_width, _LIFT - half_height, half_width, _LIFT + half_height)
+
+
+_ON_RAIL, _ON_TRACK = ([(x, y) for x in (-SITE, 0, SITE)] for y in (0, _LIFT))
+VIAS: dict[str, list[tuple[str, Box]]] = {
+    "supply_12": [
+        ("met1", Box(-620, -130, 620, 130)),
+        *_cuts("via", 75, _ON_RAIL),
+        ("met2", Box(-620, -160, 620, 160)),
+    ],
+    "supply_23": [("met2", _lifted(620, 185)), *_cuts("via2", 100, _ON_TRACK), ("met3", _lifted(650, 165))],
+    "supply_34": [("met3", _lifted(650, 165)), *_cuts("via3", 100, _ON_TRACK), ("met4", _lifted(625, 165))],
+    "supply_45": [
+        ("met4", Box(-600, -3600, 600, 3600)),
+        *_cuts("via4", 400, [(0, y) for y in (-3000, -1000, 1000, 3000)]),
+        ("met5", Box(-800, -3800, 800, 3800)),
+    ],
+}
+
+
+@dataclass
+class Supply:
+    """One net's metal. ``ports`` are where the level above feeds it."""
+
+    wires: list[tuple[str, Box]] = field(default_factory=list)
+    vias: list[tuple[str, int, int]] = field(default_factory=list)
+    ports: list[tuple[str, Box]] = field(default_factory=list)
+
+
+def tile_mesh(frame: Frame, rings: Mapping[str, Sequence[Box]]) -> dict[str, Supply]:
+    """``rings`` are the upright met4 sides of the macros' own supplies, by net."""
+    mesh = {net: _draw(frame, net, rings[net]) for net in NETS}
+    for supply in mesh.values():
+        supply.ports = [wire for wire in supply.wires if wire[0] == "met5"]
+    return mesh
+
+
+def chip_mesh(frame: Frame) -> dict[str, Supply]:
+    """The chip is fed at a bar down its left edge and one down its right."""
+    mesh = {}
+    for net, inset in zip(NETS, (8000, 3000), strict=True):
+        bars = [Box(x - _BAR // 2, 0, x + _BAR // 2, frame.height) for x in (inset, frame.width - inset)]
+        supply = mesh[net] = _draw(frame, net, bars)
+        supply.ports = [("met4", bar) for bar in bars]
+        supply.wires += supply.ports
+    return mesh
+
+
+def _draw(frame: Frame, net: str, others: Sequence[Box]) -> Supply:
+    supply, parity = Supply(), NETS.index(net)
+    rails = {}
+    for number in range(parity, max(frame.rows) + 2, 2):
+        if beside := [frame.rows[row] for row in (number - 1, number) if row in frame.rows]:
+            rails[number * ROW] = min(left for left, _ in beside), max(right for _, right in beside)
+    supply.wires += [
+        ("met1", Box(left, y - _RAIL // 2, right, y + _RAIL // 2)) for y, (left, right) in rails.items()
+    ]
+
+    uprights = list(others)
+    for x, ys in _uprights(rails, parity):
+        bottom = ROW // 2 if ys[0] <= 2 * ROW else ys[0] - 400  # far enough to meet the first level strap
+        uprights.append(Box(x - _UPRIGHT // 2, bottom, x + _UPRIGHT // 2, ys[-1] + 400))
+        supply.wires.append(("met4", uprights[-1]))
+        supply.vias += [(via, x, y) for y in ys for via in ("supply_12", "supply_23", "supply_34")]
+
+    for y in range(STOREY // 4 + parity * STOREY // 2, frame.height, STOREY):
+        supply.wires.append(("met5", Box(1000, y - _LEVEL // 2, frame.width - 1000, y + _LEVEL // 2)))
+        crossed = (box for box in uprights if box.bottom + 3600 <= y <= box.top - 3600)
+        supply.vias += [("supply_45", (box.left + box.right) // 2, y) for box in crossed]
+    return supply
+
+
+def _uprights(rails: Mapping[int, tuple[int, int]], parity: int) -> Iterator[tuple[int, list[int]]]:
+    """Each strap's place and the rails that it feeds. It lies midway between two met4 tracks."""
+    left, right = min(left for left, _ in rails.values()), max(right for _, right in rails.values())
+    for x in range(right - (40 + 4 * parity) * COLUMN + 3 * SITE // 2, left + COLUMN, -_UPRIGHT_PITCH):
+        reached = {y: start + COLUMN < x for y, (start, _) in rails.items()}
+        yield from ((x, list(ys)) for reaches, ys in groupby(reached, reached.get) if reaches)

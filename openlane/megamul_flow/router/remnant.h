@@ -1,0 +1,117 @@
+// What is left of a route when the parts around its disputes are cut out. Mending those is far quicker than a
+// new route.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "grid.h"
+
+class Remnant {
+ public:
+  // In the order of a walk from the first terminal, so that each can be joined to those before it.
+  struct Part {
+    std::vector<Node> nodes;  // from the end that was cut; none for a terminal that lost its wire
+    Terminal* terminal = nullptr;
+  };
+  std::vector<Part> parts;
+  std::vector<Node> cut;
+
+  // The net must not be counted in the grid.
+  Remnant(Net& net, const Grid& grid, int radius) {
+    std::vector<Rect> holes;
+    auto check = [&](Claim claim) {
+      Point at = claim.node.at();
+      if (grid.users(claim) && (holes.empty() || !holes.back().grown(-radius / 2).holds(at)))
+        holes.push_back(Rect::around(at, {radius, radius}));
+    };
+    each_claim(net, check);
+    for (Node node : net.awkward) holes.push_back(Rect::around(node.at(), {radius, radius}));
+    for (auto& segment : net.route) {
+      std::vector<Node> run;
+      segment.each_node([&](Node node) { run.push_back(node); });
+      link(run);
+    }
+    std::multimap<Node, Terminal*> terminals;
+    for (auto& terminal : net.terminals) terminals.emplace(terminal.chosen.entry, &terminal);
+
+    struct Step {
+      Node node, from;
+      int part;  // or -1 after a cut
+    };
+    std::set<Node> seen;
+    Node root = net.terminals[0].chosen.entry;
+    for (std::vector<Step> steps{{root, root, -1}}; !steps.empty();) {
+      auto [node, from, part] = steps.back();
+      steps.pop_back();
+      if (!seen.insert(node).second) {  // a path that crossed itself
+        std::erase(neighbours[node], from), std::erase(neighbours[from], node);
+        continue;
+      }
+      if (std::ranges::any_of(holes, [&](Rect hole) { return hole.holds(node.at()); })) {
+        cut.push_back(node), part = -1;
+        for (auto [at, end] = terminals.equal_range(node); at != end; ++at) parts.push_back({{}, at->second});
+      } else {
+        if (part < 0) part = parts.size(), parts.emplace_back();
+        parts[part].nodes.push_back(node);
+      }
+      for (Node next : neighbours[node])
+        if (next != from) steps.push_back({next, node, part});
+    }
+    for (Node node : cut) remove(node);
+  }
+
+  void link(const std::vector<Node>& path) {
+    for (size_t at = 1; at < path.size(); at++) {
+      auto& known = neighbours[path[at]];
+      if (std::ranges::count(known, path[at - 1])) continue;
+      known.push_back(path[at - 1]), neighbours[path[at - 1]].push_back(path[at]);
+    }
+  }
+
+  // The mended route, without the ends that lead nowhere.
+  std::vector<Segment> route(const Net& net) {
+    auto is_entry = [&](Node node) {
+      return std::ranges::any_of(net.terminals, [&](auto& t) { return t.chosen.entry == node; });
+    };
+    std::vector<Node> loose;
+    for (auto& [node, next] : neighbours)
+      if (next.size() == 1) loose.push_back(node);
+    for (Node node : loose)
+      while (neighbours[node].size() == 1 && !is_entry(node) && !gives_least_area(node)) {
+        Node next = neighbours[node][0];
+        remove(node), node = next;
+      }
+
+    auto is_straight = [&](Node node) {
+      auto& next = neighbours[node];
+      return next.size() == 2 && next[0].layer == node.layer && next[1].layer == node.layer &&
+             (next[0].i == next[1].i || next[0].j == next[1].j) && !is_entry(node);
+    };
+    std::vector<Segment> segments;
+    for (auto& [from, next] : neighbours)
+      if (!is_straight(from))
+        for (Node to : next) {
+          if (to < from) continue;
+          while (is_straight(to)) to = std::ranges::max(neighbours[to]);
+          segments.push_back({from, to});
+        }
+    return segments;
+  }
+
+ private:
+  void remove(Node node) {
+    for (Node next : neighbours[node]) std::erase(neighbours[next], node);
+    neighbours.erase(node);
+  }
+
+  // The one step on met3 beside a stack of vias.
+  bool gives_least_area(Node end) {
+    Node next = neighbours[end][0];
+    auto& around = neighbours[next];
+    return end.layer == MET3 && next.layer == MET3 && around.size() == 3 &&
+           std::ranges::count(around, MET3, &Node::layer) == 1;
+  }
+
+  std::map<Node, std::vector<Node>> neighbours;
+};

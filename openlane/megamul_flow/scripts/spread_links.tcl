@@ -1,0 +1,72 @@
+# Spreads the registers of each link along its way, and the links across the spine. Lengths are in nm.
+#
+# The placer leaves a link's registers beside its tile, since that makes no wire longer. One cycle would then have to
+# cover the whole way, and every link would run up the same edge. So each gets an upright trunk of its own.
+source $::env(SCRIPTS_DIR)/openroad/common/io.tcl
+read_db $::env(CURRENT_ODB)
+set_global_vars
+
+set reach 3500000 ;# up or down the trunk, from the last register
+set least_band 500000 ;# over which the trunks of like links are spread
+set left [expr {[[$::block getCoreArea] xMin] + 50000}]
+set right [expr {[[$::block getCoreArea] xMax] - 50000}]
+
+proc is_link {pin} { return [expr {![[$pin getInst] isBlock] && [string match routing.* [[$pin getInst] getName]]}] }
+proc place_of {pin} { return [lrange [$pin getAvgXY] 1 2] }
+proc clamp {value low high} { return [expr {min(max($value, $low), $high)}] }
+
+# The pin that feeds a link's register, or the gate that resets it.
+proc feeder {cell} {
+    foreach pin [$cell getITerms] {
+        set net [$pin getNet]
+        if {[$pin isInputSignal] && [$net getName] ni {clk rst}} { return [$net getFirstOutput] }
+    }
+}
+
+set count 0
+foreach last [$::block getInsts] {
+    if {![string match routing.*_reg [$last getName]]} continue
+    set net [[$last getFirstOutput] getNet]
+    set sinks [lsearch -all -inline -exact -not [$net getITerms] [$last getFirstOutput]]
+    if {![llength $sinks] || [is_link [lindex $sinks 0]]} continue
+    set chain [list $last]
+    while {[is_link [set source [feeder [lindex $chain 0]]]] && ![string match *conb* [[[$source getInst] getMaster] getName]]} {
+        set chain [linsert $chain 0 [$source getInst]]
+    }
+
+    lassign [place_of $source] x0 y0
+    set xs [lsort -integer [list $x0 {*}[lmap pin $sinks { lindex [place_of $pin] 0 }]]]
+    set ys [lsort -integer [lmap pin $sinks { lindex [place_of $pin] 1 }]]
+    set from [clamp [lindex $xs 0] $left [expr {max($left, $right - $least_band)}]]
+    set to [clamp [lindex $xs end] [expr {min($from + $least_band, $right)}] $right]
+    set trunk [expr {int($from + fmod([incr count] * 0.618034, 1) * ($to - $from))}]
+    set middle [expr {([lindex $ys 0] + [lindex $ys end]) / 2}]
+    set slack [expr {min($middle - [lindex $ys 0], max(0, $reach - $middle + [lindex $ys 0]))}]
+    set y1 [clamp $y0 [expr {$middle - $slack}] [expr {$middle + $slack}]]
+
+    # Out to the trunk, then along it.
+    set out [expr {abs($trunk - $x0)}]
+    set way [expr {$out + abs($y1 - $y0)}]
+    set number 0
+    foreach cell $chain {
+        set gone [expr {$way * [incr number] / [llength $chain]}]
+        set x [expr {$gone < $out ? $x0 + ($trunk > $x0 ? $gone : -$gone) : $trunk}]
+        $cell setLocation $x [expr {$y0 + ($y1 > $y0 ? 1 : -1) * max(0, $gone - $out)}]
+    }
+
+    # A buffer at each branch keeps the repeaters on the trunk. A broadcast is better off down the two edges.
+    if {[llength $sinks] > 6} continue
+    foreach pin $sinks {
+        set y [lindex [place_of $pin] 1]
+        if {abs($y - $y1) < $least_band} continue
+        set name link_branch_[incr branches]
+        set buffer [odb::dbInst_create $::block [$::db findMaster sky130_fd_sc_hd__buf_4] $name]
+        set branch [odb::dbNet_create $::block ${name}_out]
+        $buffer setLocation $trunk $y
+        $buffer setPlacementStatus PLACED
+        [$buffer findITerm A] connect $net
+        [$buffer findITerm X] connect $branch
+        $pin connect $branch
+    }
+}
+write_db $::env(SAVE_ODB)

@@ -1,0 +1,93 @@
+"""The router on problems small enough to reason about. test_harden and test_levels check real layouts."""
+
+import re
+import subprocess
+
+import pytest
+
+from megamul_flow import router_program
+
+SITE, ROW = 460, 2720
+LIBRARY = """\
+die 0 0 400000 27200
+master diode 920 2720 0
+pin DIODE 0.43 0.43 shape -1 85 255 835 2465
+diode diode
+master gate 1380 2720 0
+pin A 0.126 0 shape -1 100 1075 400 1300
+pin X 0 0.4 shape -1 1000 255 1295 2465
+""" + "".join(f"row {10 * SITE} {row * ROW} 840 {row % 2}\n" for row in range(1, 9))
+
+pytestmark = pytest.mark.xdist_group("levels")  # which builds the router once
+
+
+@pytest.fixture
+def route(tmp_path):
+    def run(places, nets, walls=(), resume=False):
+        """``places`` are sites and rows of gates, and each net runs from one gate to another."""
+        lines = [f"instance gate {site * SITE} {row * ROW} 0 {row % 2}" for site, row in places]
+        lines += [f"supply {layer} {' '.join(map(str, box))}" for layer, *box in walls]
+        lines += [f"net n{a}_{b} 0 terminal {a} X terminal {b} A" for a, b in nets]
+        (tmp_path / "problem.txt").write_text(LIBRARY + "\n".join(lines))
+        checkpoint = [(tmp_path / "routes.bin").rename(tmp_path / "before.bin")] if resume else []
+        done = subprocess.run([router_program.path(), tmp_path, *checkpoint], capture_output=True, text=True)
+        return done.returncode, done.stdout
+
+    return run
+
+
+def metric(log, name):
+    return int(re.search(rf"route__{name} (\d+)", log)[1])
+
+
+def wires(folder):
+    return dict(re.findall(r"^- (\S+)(.*?);", (folder / "wires.def").read_text(), re.MULTILINE | re.DOTALL))
+
+
+def wall(layers, gap=(0, 0)):
+    return [
+        (layer, 30000, low, 32000, high) for layer in layers for low, high in ((0, gap[0]), (gap[1], 27200))
+    ]
+
+
+CROSSING = [(20, 2), (20, 6), (100, 6), (100, 2)], [(0, 2), (1, 3)]
+
+
+def test_crossing_nets_take_the_shortest_ways(route):
+    status, log = route(*CROSSING)
+    assert (status, metric(log, "drc_errors")) == (0, 0)
+    assert metric(log, "wirelength") == pytest.approx(2 * (78 * SITE + 4 * ROW) / 1000, abs=4)
+
+
+def test_two_nets_that_need_one_track_are_reported_and_not_hidden(route):
+    one_track = wall([1, 2, 3]) + wall([0], gap=(13130, 13730))
+    assert metric(route(CROSSING[0], [(0, 2)], one_track)[1], "drc_errors") == 0
+    status, log = route(*CROSSING, one_track)
+    assert status == 0
+    assert metric(log, "drc_errors") > 0
+    assert "n0_2 is too near another on met1" in log
+
+
+def test_a_net_with_no_way_is_named(route):
+    status, log = route(*CROSSING, wall(range(4)))
+    assert status == 1
+    assert re.search(r"Error: there is no way for n\d_\d", log)
+
+
+@pytest.mark.parametrize(("site", "diodes"), [(60, 0), (800, 1)])
+def test_only_a_long_wire_gets_a_diode(route, tmp_path, site, diodes):
+    # The driver is boxed in below met3, so its diffusion cannot protect the rest of the wire.
+    walls = [(layer, 15000, 0, 17000, 27200) for layer in (0, 1)] + [(2, 22000, 0, 400000, 27200)]
+    status, log = route([(20, 2), (site, 2)], [(0, 1)], walls)
+    assert (status, metric(log, "drc_errors")) == (0, 0)
+    assert len((tmp_path / "diodes.txt").read_text().splitlines()) == diodes
+
+
+def test_a_second_run_keeps_the_nets_that_have_not_changed(route, tmp_path):
+    places, nets = CROSSING
+    route(places, nets)
+    before = wires(tmp_path)
+    _, log = route([*places[:3], (110, 2)], nets, resume=True)
+    assert "1 of 2 nets to route" in log
+    assert wires(tmp_path)["n0_2"] == before["n0_2"]
+    assert wires(tmp_path)["n1_3"] != before["n1_3"]
