@@ -11,6 +11,11 @@ MAX_PRIME_TABLE_BITS = 6
 """These tables are registers, so they are kept smaller than the Solinas ones, which are logic."""
 
 
+def reverse_bits(number: int, bits: int) -> int:
+    """``number``, which is below 2^``bits``, read from its other end."""
+    return int(f"{number:0{bits}b}"[::-1], 2)
+
+
 def split_exponent(bits: int, most: int) -> list[int]:
     """The fewest near-equal parts of at most ``most`` bits, the smaller first."""
     parts = -(-bits // most)
@@ -53,8 +58,7 @@ def transform_constants(config: Config, q: int, root: int, order: int) -> list[i
     layout, words = constant_layout(config), modulus_constants(config, q)
     for direction in (1, -1):
         for tile in range(config.lanes):
-            reversed_tile = int(f"{tile:0{config.lane_bits}b}"[::-1], 2)
-            constant = turned(direction * reversed_tile, config.pair_words)
+            constant = turned(direction * reverse_bits(tile, config.lane_bits), config.pair_words)
             words += [constant, (constant << MODULUS_BITS) // q]
     circle = 1 << sum(layout.table_bits)
     for bits, lowest in zip(layout.table_bits, accumulate(layout.table_bits, initial=0), strict=False):

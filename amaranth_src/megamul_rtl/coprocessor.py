@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from amaranth.hdl import Cat, Module
-from amaranth.lib.wiring import In, connect
+from amaranth.hdl import Module
+from amaranth.lib.wiring import connect
 
 from .arithmetic.pipeline import delay
 from .config import Config
 from .control.central import CentralControl
 from .control.planner import Work
-from .control.register_file import AXI_LITE, COUNTERS, RegisterFile
+from .control.register_file import RegisterFile
 from .export import Block
 from .hub.intake import Intake
 from .hub.outlet import Outlet
@@ -46,9 +46,6 @@ class Coprocessor(Block):
         connect(m, control.take, intake.take)
         connect(m, control.give, outlet.give)
 
-        for name, member in AXI_LITE.items():
-            outer, inner = getattr(self, f"s_axil_{name}"), getattr(register_file, name)
-            m.d.comb += inner.eq(outer) if member.flow == In else outer.eq(inner)
         m.d.comb += [
             control.beats.valid.eq(self.s_axis_cmd_tvalid),
             control.beats.payload.eq(self.s_axis_cmd_tdata),
@@ -82,12 +79,6 @@ class Coprocessor(Block):
             Register.BEATS_IN: intake.beats.valid & intake.beats.ready,
             Register.BEATS_OUT: outlet.beats.valid & outlet.beats.ready,
         }
-        m.d.comb += [
-            intake.flush.eq(halted),
-            control.resume.eq(register_file.resume),
-            register_file.busy.eq(busy | stopped & ~halted),
-            register_file.halted.eq(halted),
-            register_file.error.eq(control.error),
-            register_file.events.eq(Cat(events[counter] for counter in COUNTERS)),
-        ]
+        m.d.comb += [intake.flush.eq(halted), control.resume.eq(register_file.resume)]
+        register_file.attach(m, self, events, busy=busy, stopped=stopped, halted=halted, error=control.error)
         return m

@@ -1,5 +1,6 @@
 """The AXI4-Lite port: identity, status, the error and the counters."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from amaranth.hdl import Cat, Module, Mux, Signal
@@ -47,6 +48,31 @@ class RegisterFile(Block):
         self.config = config
         state = {"busy": In(1), "halted": In(1), "error": In(Error), "events": In(len(COUNTERS))}
         super().__init__({**AXI_LITE, **state, "resume": Out(1)})
+
+    def attach(
+        self,
+        m: Module,
+        chip: Block,
+        events: Mapping[Register, Any],
+        *,
+        busy: Any,
+        stopped: Any,
+        halted: Any,
+        error: Any,
+    ) -> None:
+        """Wire it, in the chip's module ``m``, to the chip's ``s_axil`` ports and to what it reports.
+
+        ``halted`` follows ``stopped`` by a cycle, in which the chip must not read as idle.
+        """
+        for name, member in AXI_LITE.items():
+            outer, inner = getattr(chip, f"s_axil_{name}"), getattr(self, name)
+            m.d.comb += inner.eq(outer) if member.flow == In else outer.eq(inner)
+        m.d.comb += [
+            self.busy.eq(busy | stopped & ~halted),
+            self.halted.eq(halted),
+            self.error.eq(error),
+            self.events.eq(Cat(events[counter] for counter in COUNTERS)),
+        ]
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

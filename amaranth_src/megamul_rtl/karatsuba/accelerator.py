@@ -4,10 +4,9 @@ from typing import Any, Self
 
 from amaranth.hdl import Cat, Module, Mux, Signal
 from amaranth.lib.fifo import SyncFIFOBuffered
-from amaranth.lib.wiring import In
 
 from ..arithmetic.pipeline import delay, wire
-from ..control.register_file import AXI_LITE, COUNTERS, RegisterFile
+from ..control.register_file import RegisterFile
 from ..export import Block
 from ..ports import host_ports
 from ..registers import Register
@@ -82,16 +81,10 @@ class Karatsuba(Block):
             Register.BEATS_IN: self.s_axis_data_tvalid & self.s_axis_data_tready,
             Register.BEATS_OUT: sent,
         }
-        for name, member in AXI_LITE.items():
-            outer, inner = getattr(self, f"s_axil_{name}"), getattr(register_file, name)
-            m.d.comb += inner.eq(outer) if member.flow == In else outer.eq(inner)
-        m.d.comb += [
-            sequencer.resume.eq(register_file.resume),
-            register_file.busy.eq(busy | stopped & ~halted),
-            register_file.halted.eq(halted),
-            register_file.error.eq(sequencer.error),
-            register_file.events.eq(Cat(events[counter] for counter in COUNTERS)),
-        ]
+        m.d.comb += sequencer.resume.eq(register_file.resume)
+        register_file.attach(
+            m, self, events, busy=busy, stopped=stopped, halted=halted, error=sequencer.error
+        )
         return m
 
     def _multiply(self, m: Module, sequencer: Sequencer) -> Any:

@@ -15,6 +15,7 @@ import numpy as np
 
 from megamul._driver.program import Vector, padded
 from megamul_rtl.config import Config
+from megamul_rtl.constants import reverse_bits
 from megamul_sim.layout import Layout
 
 
@@ -46,7 +47,7 @@ class Epoch:
         depth = Layout(self.blocks, lanes=1).depths
         third, block = divmod(batch // self.strips, 1 << depth)
         offset = Fraction(1, 2) if self.negacyclic else Fraction(third, 3)
-        return (offset + int(f"{block:0{depth}b}"[::-1], 2)) / (1 << depth)
+        return (offset + reverse_bits(block, depth)) / (1 << depth)
 
     def gather(self, vector: Vector) -> Vector:
         """One batch in each row. In a first epoch, a vector that ends early gives batches that do."""
