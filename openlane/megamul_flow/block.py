@@ -15,7 +15,8 @@ from .registered_sub_cache import RegisteredSubCache
 
 LOGIC_MHZ = 150.0
 SRAM_MHZ = 110.0  # a macro's read has only the second half of the cycle
-TILED_MHZ = 125.0  # each macro's register is beside it
+TILE_MHZ = 125.0  # each macro's register is beside it
+CHIP_MHZ = 120.0  # of a chip of tiles
 MIN_MHZ, MAX_MHZ = 1, 1000
 
 MAX_LANES = 16  # beyond it the spine outgrows 16 GB
@@ -70,8 +71,8 @@ def build_block(name: str, config: Config, clock_mhz: float | None = None) -> Bl
     rtl = Design(rtl.top, sub_cache.with_macros(rtl.files, plan))
     if name == "chip" and config.lanes > 1:
         tile = build_block("tile", config, clock_mhz)
-        return Block(name, rtl, tile.clock_mhz, None, config, tile)
-    return Block(name, rtl, clock_mhz or (TILED_MHZ if name == "tile" else SRAM_MHZ), plan, config)
+        return Block(name, rtl, clock_mhz or CHIP_MHZ, None, config, tile)
+    return Block(name, rtl, clock_mhz or (TILE_MHZ if name == "tile" else SRAM_MHZ), plan, config)
 
 
 def check_size(name: str, config: Config) -> None:

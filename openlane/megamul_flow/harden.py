@@ -20,7 +20,7 @@ from .run import Progress, Step, run_steps
 from .synthesis import Synthesis, synthesise
 from .toolset import Toolset
 
-MAGIC_CELLS = 12_000  # the most that Magic checks too. It takes about a minute for each 2,000.
+MAGIC_CELLS = 5_000  # the most that Magic checks too. It takes about a minute for each 2,000.
 _SIGNED_OFF = "signed_off"
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from megamul_flow import signoff
-from megamul_flow.block import TILED_MHZ, Block
+from megamul_flow.block import TILE_MHZ, Block
 from megamul_flow.harden import harden
 from megamul_flow.result import read_result
 from megamul_flow.run import FlowError
@@ -28,8 +28,8 @@ def chip(sky130):
     files = {path.name: path.read_text() for path in SOURCES.iterdir()}
     files[f"{sub_cache.DEEP_MODULE}.v"] = sub_cache.verilog(PLAN, registered=True)
     inside = {name: text for name, text in files.items() if name != "megamul.v"}
-    tile = Block("tile", Design("megamul_tile", inside), TILED_MHZ, PLAN, PRESETS["shuttle"])
-    return Block("chip", Design("megamul", files), TILED_MHZ, None, PRESETS["shuttle"], tile)
+    tile = Block("tile", Design("megamul_tile", inside), TILE_MHZ, PLAN, PRESETS["shuttle"])
+    return Block("chip", Design("megamul", files), TILE_MHZ, None, PRESETS["shuttle"], tile)
 
 
 @pytest.fixture(scope="module")

@@ -18,7 +18,7 @@ _PORT = re.compile(r"^  (input|output) (?:\[(\d+):0\] )?(\w+);$", re.MULTILINE)
 
 # Shares of the period that lie outside each port. A tile's are registered, and leave most to the spine.
 _TILE_BORDER = "set input_share 0.6\nset output_share 0.6\nset reset_share 0.45\n"
-_CHIP_BORDER = "set input_share 0.3\nset output_share 0.2\nset reset_share 0.1\n"
+_CHIP_BORDER = "set input_share 0.3\nset output_share 0.2\nset reset_share -0.2\n"
 
 _TUNING: dict[str, Any] = {
     "DESIGN_REPAIR_MAX_WIRE_LENGTH": 600,

@@ -16,7 +16,7 @@ from librelane.steps.magic import MagicStep
 from . import drc, lvs, macro_rules, macros, netgen
 from .scripted import SCRIPTS, Scripted
 from .stream_out import stream_out
-from .timing import SRAM_PREFIX, project_folder
+from .timing import SRAM_PREFIX
 
 _THREADS = [each for each in OpenROAD.DetailedRouting.config_vars if each.name == "DRT_THREADS"]
 
@@ -119,7 +119,7 @@ class MacroRules(Step):
     def _findings(self, name: str, gds: Path) -> Any:
         """Kept beside the run folders, since blocks share a macro and it takes over a minute."""
         key = hashlib.sha256(gds.read_bytes() + self.sources[0].read_bytes()).hexdigest()[:16]
-        kept = project_folder(self.config).parents[1] / f"{name}-{key}.json"
+        kept = Path(self.step_dir).parents[2] / f"{name}-{key}.json"
         if not kept.exists():
             draft = kept.with_suffix(f".{os.getpid()}")
             draft.write_text(json.dumps(list(macro_rules.findings(macros.read(gds), name))))

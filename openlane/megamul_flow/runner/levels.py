@@ -62,12 +62,16 @@ class SpreadLinks(Scripted, DatabaseOnly, OpenROAD.OpenROADStep):
 class Repeaters(Scripted, DatabaseOnly, OpenROAD.RepairDesignPostGPL):
     id = "Megamul.Repeaters"
     name = "Repeaters"
-    sources = (SCRIPTS / "repeaters.tcl",)
+    sources = (SCRIPTS / "repeaters.tcl", SCRIPTS / "buffers.tcl")
 
 
 class ClockTree(Scripted, DatabaseOnly, OpenROAD.CTS):
     id = "Megamul.ClockTree"
-    sources = (SCRIPTS / "clock_tree.tcl", SCRIPTS / "clock_buffers.tcl", SCRIPTS / "macro_clocks.tcl")
+    sources = (SCRIPTS / "clock_tree.tcl", SCRIPTS / "buffers.tcl", SCRIPTS / "sram_clocks.tcl")
+
+
+class RepairSpine(DatabaseOnly, steps.RepairSetup):
+    sources = (SCRIPTS / "repair_spine.tcl",)
 
 
 class RepairSetup(DatabaseOnly, steps.RepairSetup):
@@ -75,7 +79,10 @@ class RepairSetup(DatabaseOnly, steps.RepairSetup):
 
 
 def sequence(*, is_tile: bool, netgen: bool, place_only: bool) -> list[Any]:
-    placing = [Frame, Place, *([] if is_tile else [SpreadLinks]), Repeaters, ClockTree, RepairSetup]
+    if is_tile:
+        placing = [Frame, Place, Repeaters, ClockTree, RepairSetup]
+    else:
+        placing = [Frame, Place, SpreadLinks, Repeaters, RepairSpine, ClockTree]
     if place_only:
         return [*placing, steps.PlacedClock]
     return placing + finishing.sequence(TileTiming if is_tile else ChipTiming, netgen=netgen)

@@ -5,20 +5,32 @@
 source $::env(SCRIPTS_DIR)/openroad/common/io.tcl
 read_current_odb
 source $::env(SCRIPTS_DIR)/openroad/common/set_rc.tcl
-source [file dirname [info script]]/clock_buffers.tcl
+source [file dirname [info script]]/buffers.tcl
 
+set family clock
+set repeater clkbuf_16
+set pad_delay 0.103 ;# of a clkbuf_2 with a short wire, the one size that delays both edges alike
 set leaf_registers 24
 set leaf_size 160000
 
-# A sink is a pin, x and y. Returns the least and the most of one of those.
-proc extent {sinks axis} {
-    set values [lmap sink $sinks { lindex $sink $axis }]
-    return [list [tcl::mathfunc::min {*}$values] [tcl::mathfunc::max {*}$values]]
+# In ns.
+proc arrival {pin} {
+    set vertex [lindex [[sta::find_pin [[$pin getInst] getName]/[[$pin getMTerm] getName]] vertices] 0]
+    lassign [$vertex arrivals_clk rise [get_clocks clk] rise] early late
+    return [expr {($early + $late) / 2 * 1e9}]
 }
-proc size {sinks} {
-    lassign [concat [extent $sinks 1] [extent $sinks 2]] left right bottom top
-    return [list [expr {$right - $left}] [expr {$top - $bottom}]]
+
+# Delays a buffer's input by at most `ns`, and returns by about how much.
+proc pad {pin ns} {
+    set count [expr {max(0, int(($ns - 0.02) / $::pad_delay))}]
+    if {!$count} { return 0 }
+    set net [$pin getNet]
+    for {set added 0} {$added < $count} {incr added} { set net [buffer $net clkbuf_2 [place_of $pin]] }
+    $pin disconnect
+    $pin connect $net
+    return [expr {0.02 + $count * $::pad_delay}]
 }
+
 proc is_leaf {sinks} {
     return [expr {[llength $sinks] <= $::leaf_registers && [tcl::mathop::+ {*}[size $sinks]] <= $::leaf_size}]
 }
@@ -44,16 +56,17 @@ proc halves {sinks} {
     return [list [lrange $sinks 0 $last] [lrange $sinks $last+1 end]]
 }
 
-# Returns a branch: the input of its buffer, and either its branches or, in a leaf, one of its registers.
+# Returns a branch: the input of its buffer, and either its branches or, in a leaf, one of its clock pins and
+# the delay from there to a register.
 proc grow {net from sinks} {
     set place [middle $sinks]
     set net [repeat $net $from $place]
     if {[is_leaf $sinks]} {
-        set net [buffer $net 8 $place]
+        set net [buffer $net clkbuf_8 $place]
         foreach sink $sinks { [lindex $sink 0] connect $net }
-        return [list [input_for $net] {} [lindex $sinks 0 0]]
+        return [list [input_for $net] {} [lindex $sinks 0 0] 0]
     }
-    set net [buffer $net 16 $place]
+    set net [buffer $net clkbuf_16 $place]
     set across [tcl::mathop::+ {*}[size $sinks]]
     set parts [list $sinks]
     foreach widest [list Inf [expr {2 * $::span}] $::span] {
@@ -64,8 +77,8 @@ proc grow {net from sinks} {
 
 # Notes when the clock reaches the last register of each branch.
 proc measure {branch} {
-    lassign $branch input branches register
-    set times [expr {$register ne "" ? [arrival $register] : [lmap smaller $branches { measure $smaller }]}]
+    lassign $branch input branches register inside
+    set times [expr {$register ne "" ? [arrival $register] + $inside : [lmap smaller $branches { measure $smaller }]}]
     return [set ::latest($input) [tcl::mathfunc::max {*}$times]]
 }
 
@@ -78,28 +91,54 @@ proc balance {branch due share} {
     }
 }
 
+# From a tile's clock pin to its first register, in ns.
+proc tile_depth {} {
+    set file [open [lindex $::env(_MACRO_LIBS) 0]]
+    regexp {min_clock_tree_path[^"]*"([\d.]+)"} [read $file] - depth
+    close $file
+    return $depth
+}
+
+# A tile is a leaf with a tree of its own inside.
+proc tile_branch {net from tile} {
+    set pin [$tile findITerm clk]
+    set first [buffer $net clkbuf_16 $from]
+    $pin connect [repeat $first $from [place_of $pin]]
+    return [list [input_for $first] {} $pin [expr {[tile_depth] + $::pad_delay}]]
+}
+
 set clock [$::block findNet clk]
 $clock setSigType CLOCK
-set sinks {}
+lassign {} sinks tiles srams
 foreach pin [$clock getITerms] {
     $pin disconnect
-    if {![[$pin getInst] isBlock]} { lappend sinks [list $pin {*}[[$pin getInst] getLocation]] }
+    switch [[$pin getMTerm] getName] {
+        CLK { lappend sinks [list $pin {*}[[$pin getInst] getLocation]] }
+        clk { lappend tiles [$pin getInst] }
+        clk1 { lappend srams [$pin getInst] }
+    }
 }
 set port [lrange [[$::block findBTerm clk] getFirstPinLocation] 1 2]
-set tree [grow [buffer $clock 16 $port] $port $sinks]
+set centre [middle $sinks]
+set trunk [buffer $clock clkbuf_16 $port]
+if {[llength $tiles]} {
+    set fork [buffer [repeat $trunk $port $centre] clkbuf_16 $centre]
+    set branches [lmap tile $tiles { tile_branch $fork $centre $tile }]
+    set tree [list [input_for $fork] [list [grow $fork $centre $sinks] {*}$branches]]
+} else {
+    set tree [grow $trunk $port $sinks]
+}
 set_propagated_clock [all_clocks]
 
-# In two goes, since a pad's delay is only roughly known.
-foreach share {0.8 1} {
-    estimate_parasitics -placement
-    balance $tree [measure $tree] $share
-}
+# In two goes, since a pad's delay is only roughly known until it stands on a site.
 estimate_parasitics -placement
-source [file dirname [info script]]/macro_clocks.tcl
-
+balance $tree [measure $tree] 0.85
 source $::env(SCRIPTS_DIR)/openroad/common/dpl.tcl
 estimate_parasitics -placement
-foreach {pin first wanted} $hung { puts [format "%s: %.2f ns, for %.2f" [$pin getName] [arrival $pin] $wanted] }
-puts [format "Registers: up to %.2f ns" [measure $tree]]
-report_clock_latency
+balance $tree [measure $tree] 1
+if {[llength $srams]} {
+    estimate_parasitics -placement
+    source [file dirname [info script]]/sram_clocks.tcl
+}
+source $::env(SCRIPTS_DIR)/openroad/common/dpl.tcl
 write_views

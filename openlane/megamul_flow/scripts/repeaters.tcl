@@ -3,9 +3,51 @@ source $::env(SCRIPTS_DIR)/openroad/common/io.tcl
 read_current_odb
 unset_propagated_clock [all_clocks]
 source $::env(SCRIPTS_DIR)/openroad/common/set_rc.tcl
-estimate_parasitics -placement
+source [file dirname [info script]]/buffers.tcl
+
+set family branch
+set repeater buf_12
+set most_loads 20 ;# on one buffer, within half a span of each other
+
+proc halves {sinks} {
+    lassign [size $sinks] width height
+    set sinks [lsort -integer -index [expr {$width > $height ? 1 : 2}] $sinks]
+    set half [expr {[llength $sinks] / 2}]
+    return [list [lrange $sinks 0 $half-1] [lrange $sinks $half end]]
+}
+proc is_leaf {sinks} {
+    return [expr {[llength $sinks] <= $::most_loads && [tcl::mathop::+ {*}[size $sinks]] <= $::span / 2}]
+}
+
+# OpenROAD strings a wide net's buffers along its shortest wiring, forty in a row. This gives every load a short way.
+proc fan_out {net from sinks} {
+    set place [lmap axis {1 2} start $from {
+        lassign [extent $sinks $axis] low high
+        expr {min(max($start, $low + ($high - $low) / 4), $high - ($high - $low) / 4)}
+    }]
+    set net [repeat $net $from $place]
+    if {[llength $sinks] > 2} { set net [buffer $net [expr {[is_leaf $sinks] ? "buf_4" : "buf_8"}] $place] }
+    if {[llength $sinks] <= 2 || [is_leaf $sinks]} {
+        foreach sink $sinks { [lindex $sink 0] connect $net }
+        return
+    }
+    foreach half [halves $sinks] {
+        set is_near [expr {[tcl::mathop::+ {*}[size $sinks]] < 2 * $::span && ![is_leaf $half] && [llength $half] > 1}]
+        foreach part [expr {$is_near ? [halves $half] : [list $half]}] { fan_out $net $place $part }
+    }
+}
 
 buffer_ports
+foreach net [$::block getNets] {
+    set driver [$net getFirstOutput]
+    if {[$net isSpecial] || $driver eq "NULL" || [llength [$net getITerms]] <= 2 * $most_loads} continue
+    set sinks [lmap pin [$net getITerms] { expr {$pin eq $driver ? [continue] : [list $pin {*}[place_of $pin]]} }]
+    # Tiles get a tree of their own, or each would hang at the far end of one that is made for the hub.
+    set kinds {}
+    foreach sink $sinks { dict lappend kinds [[[lindex $sink 0] getInst] isBlock] $sink }
+    dict for {- sinks} $kinds { fan_out [buffer $net buf_8 [place_of $driver]] [place_of $driver] $sinks }
+}
+estimate_parasitics -placement
 repair_design -verbose -max_wire_length $::env(DESIGN_REPAIR_MAX_WIRE_LENGTH) \
     -slew_margin $::env(DESIGN_REPAIR_MAX_SLEW_PCT)
 foreach tie {SYNTH_TIEHI_CELL SYNTH_TIELO_CELL} { repair_tie_fanout $::env($tie) }

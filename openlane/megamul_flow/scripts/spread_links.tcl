@@ -7,6 +7,7 @@ read_db $::env(CURRENT_ODB)
 set_global_vars
 
 set reach 3500000 ;# up or down the trunk, from the last register
+set hub_reach 1000000 ;# the same to the hub, where logic follows
 set least_band 500000 ;# over which the trunks of like links are spread
 set left [expr {[[$::block getCoreArea] xMin] + 50000}]
 set right [expr {[[$::block getCoreArea] xMax] - 50000}]
@@ -34,6 +35,11 @@ foreach last [$::block getInsts] {
         set chain [linsert $chain 0 [$source getInst]]
     }
 
+    # The hub's own register has been drawn towards the tile too, away from its logic.
+    if {[llength [[$source getNet] getITerms]] == 2 && [set data [[$source getInst] findITerm D]] ne "NULL"} {
+        [$source getInst] setLocation {*}[place_of [[$data getNet] getFirstOutput]]
+    }
+
     lassign [place_of $source] x0 y0
     set xs [lsort -integer [list $x0 {*}[lmap pin $sinks { lindex [place_of $pin] 0 }]]]
     set ys [lsort -integer [lmap pin $sinks { lindex [place_of $pin] 1 }]]
@@ -43,6 +49,12 @@ foreach last [$::block getInsts] {
     set middle [expr {([lindex $ys 0] + [lindex $ys end]) / 2}]
     set slack [expr {min($middle - [lindex $ys 0], max(0, $reach - $middle + [lindex $ys 0]))}]
     set y1 [clamp $y0 [expr {$middle - $slack}] [expr {$middle + $slack}]]
+
+    foreach pin $sinks {
+        if {[[$pin getInst] isBlock]} continue
+        set hub [lindex [place_of $pin] 1]
+        set y1 [clamp $y1 [expr {$hub - $hub_reach}] [expr {$hub + $hub_reach}]]
+    }
 
     # Out to the trunk, then along it.
     set out [expr {abs($trunk - $x0)}]

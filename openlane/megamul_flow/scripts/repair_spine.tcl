@@ -1,0 +1,12 @@
+# Sizes and buffers the spine's slow paths, before there is a clock tree. With one, the timer slows to a standstill.
+source $::env(SCRIPTS_DIR)/openroad/common/io.tcl
+read_current_odb
+unset_propagated_clock [all_clocks]
+source $::env(SCRIPTS_DIR)/openroad/common/set_rc.tcl
+estimate_parasitics -placement
+
+report_checks -path_delay max -group_path_count 3000 -format end > $::env(STEP_DIR)/before.rpt
+report_checks -path_delay max -fields {fanout cap slew} -group_path_count 100 > $::env(STEP_DIR)/before_paths.rpt
+repair_timing -setup -verbose -skip_last_gasp -skip_gate_cloning -skip_pin_swap -setup_margin -0.4
+report_checks -path_delay max -fields {fanout cap slew} -group_path_count 200 > $::env(STEP_DIR)/paths.rpt
+write_views
