@@ -94,7 +94,7 @@ foreach tile $tiles {
 }
 
 if {[wanted clock]} {
-    set times [lmap pin $registers {
+    set times [lmap pin [get_pins */CLK] {
         lassign [[vertex $pin] arrivals_clk rise $clock rise] early late
         expr {($early + $late) / 2 * 1e9}
     }]

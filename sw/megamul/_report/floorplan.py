@@ -77,7 +77,7 @@ def chip_floorplan(
     sides = 2 if lanes > 2 else 1
     height, hub = lanes // sides * tile.size.height, sum(cells_mm2[block] for block in HUB)
     if width is None:
-        spine = max(hub / frame._SPINE_FILL / height, lanes * frame._SPINE_PER_LANE / _NM)
+        spine = max(hub / frame.SPINE_FILL / height, lanes * frame.SPINE_PER_LANE / _NM)
         width = sides * tile.size.width + spine + 2 * frame.SUPPLY_RIM / _NM
 
     rectangles = [
@@ -87,7 +87,7 @@ def chip_floorplan(
         for each in tile.rectangles
     ]
     spine = width - sides * tile.size.width
-    fill = max(frame._SPINE_FILL, hub / spine / height)
+    fill = max(frame.SPINE_FILL, hub / spine / height)
     control, port = (cells_mm2[block] / fill / spine for block in ("control", "port"))
     # Room that the cells do not need is there for the links.
     bands = ("control", 0.0, control), ("port", control, control + port), ("routing", control + port, height)
