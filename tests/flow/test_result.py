@@ -14,6 +14,12 @@ def test_version_1_still_opens():
     assert result.cpu_seconds > 0
 
 
+def test_version_2_still_opens():
+    result = read_result(SAMPLE.with_name("result_v2.json"))
+    assert (result.version, result.signed_off) == (2, True)
+    assert result.power_w > 0
+
+
 def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     copy = tmp_path / "result.json"
     copy.write_text(SAMPLE.read_text(), encoding="utf-8-sig", newline="\r\n")
