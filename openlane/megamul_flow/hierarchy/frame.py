@@ -27,7 +27,7 @@ _HALO = 2 * ROW  # between a macro and the rows
 _SLOT = 27 * COLUMN  # between two macros, for their address pins
 _WRITE_ROWS, _READ_ROWS = 18, 26  # of the channels
 _LEAST_STRIP = 90 * COLUMN  # beside a tile's ports
-_TILE_FILL, _CHANNEL_FILL, SPINE_FILL = 0.4, 0.19, 0.3  # shares of the rows that synthesised cells take
+_TILE_FILL, _CHANNEL_FILL, SPINE_FILL = 0.4, 0.19, 0.263  # shares of the rows that synthesised cells take
 SPINE_PER_LANE = 132_000  # a lane sends some 170 wires past the hub, beside the hub's own
 
 
@@ -99,9 +99,7 @@ def chip_frame(
     above = [name for name in ports if name.startswith(("m_axis", "s_axil"))]
     below = [name for name in ports if name not in above]
     least = (max(len(above), len(below)) + 40) * COLUMN
-    spine = _round_up(
-        max(1e6 * cells_um2 / SPINE_FILL / height, SPINE_PER_LANE * len(tiles), least), COLUMN
-    )
+    spine = _round_up(max(1e6 * cells_um2 / SPINE_FILL / height, SPINE_PER_LANE * len(tiles), least), COLUMN)
     left, right = SUPPLY_RIM + size[0], SUPPLY_RIM + size[0] + spine
 
     placed = {

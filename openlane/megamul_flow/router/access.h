@@ -53,6 +53,13 @@ inline void find_landings(const Master& master, Pin& pin) {
                clears_cell_metal(master, &pin, Rect::around(at, RULES[MET1].half_pad)))
         pin.landings.push_back(at);
     }
+
+  // A pin between the tracks keeps only its best ways in. Given worse ones too, two such pins side by side
+  // take turns to block each other.
+  auto shift = [](Point at) { return std::abs(at.x - Node::nearest(at, MET1).at().x); };
+  int least = PITCH_X;
+  for (Point at : pin.landings) least = std::min(least, shift(at));
+  if (least > 15) std::erase_if(pin.landings, [&](Point at) { return shift(at) > least + 30; });
 }
 
 // A stub runs straight out of its pin, then sideways to the track.

@@ -13,7 +13,7 @@ from klayout import db
 
 from . import macros, row_rules, windows
 from .layers import CUTS, GRID, MCON, MET5, METALS, WIDE, Cut, Layer, Metal
-from .rows import RAIL_CONTACTS, Rows, children, without_collector
+from .rows import RAIL_CONTACTS, Rows, children, placements, without_collector
 from .windows import shapes
 
 _WINDOW = 120_000
@@ -47,7 +47,7 @@ def _own_findings(top: db.Cell, sram: db.Cell) -> Iterator[tuple[str, db.Box]]:
     """What an SRAM's upper metal breaks by itself. That is counted with the findings inside the macro."""
     for metal in METALS:
         for rule, markers in _metal_rules(metal, shapes(sram, metal.layer, sram.bbox()).merge()):
-            for marker, at in product((each.bbox() for each in markers.each()), macros.placements(top, sram)):
+            for marker, at in product((each.bbox() for each in markers.each()), placements(top, sram)):
                 yield f"{metal.name} {rule}", at * marker
 
 

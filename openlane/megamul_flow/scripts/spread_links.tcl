@@ -24,7 +24,39 @@ proc feeder {cell} {
     }
 }
 
-set count 0
+# The next trunk between two places. Steps of the golden ratio fill a band evenly, however many there are.
+proc trunk_between {low high} {
+    set from [clamp $low $::left [expr {max($::left, $::right - $::least_band)}]]
+    set to [clamp $high [expr {min($from + $::least_band, $::right)}] $::right]
+    return [expr {int($from + fmod([incr ::trunks] * 0.618034, 1) * ($to - $from))}]
+}
+
+# A buffer on the trunk, which keeps the repeaters there too.
+proc branch_off {pins x y} {
+    set name link_branch_[incr ::branches]
+    set buffer [odb::dbInst_create $::block [$::db findMaster sky130_fd_sc_hd__buf_4] $name]
+    set branch [odb::dbNet_create $::block ${name}_out]
+    $buffer setLocation $x $y
+    $buffer setPlacementStatus PLACED
+    [$buffer findITerm A] connect [[lindex $pins 0] getNet]
+    [$buffer findITerm X] connect $branch
+    foreach pin $pins { $pin connect $branch }
+}
+
+# Links without registers, straight from one tile to another.
+foreach net [$::block getNets] {
+    set source [$net getFirstOutput]
+    if {$source eq "NULL" || ![[$source getInst] isBlock]} continue
+    set far [lmap pin [$net getITerms] {
+        expr {[[$pin getInst] isBlock] && [$pin getInst] ne [$source getInst] ? $pin : [continue]}
+    }]
+    if {![llength $far]} continue
+    set trunk [trunk_between $left $right]
+    set onward [lmap pin [$net getITerms] { expr {[$pin getInst] ne [$source getInst] ? $pin : [continue]} }]
+    branch_off $onward $trunk [lindex [place_of $source] 1]
+    branch_off $far $trunk [lindex [place_of [lindex $far 0]] 1]
+}
+
 foreach last [$::block getInsts] {
     if {![string match routing.*_reg [$last getName]]} continue
     set net [[$last getFirstOutput] getNet]
@@ -43,9 +75,7 @@ foreach last [$::block getInsts] {
     lassign [place_of $source] x0 y0
     set xs [lsort -integer [list $x0 {*}[lmap pin $sinks { lindex [place_of $pin] 0 }]]]
     set ys [lsort -integer [lmap pin $sinks { lindex [place_of $pin] 1 }]]
-    set from [clamp [lindex $xs 0] $left [expr {max($left, $right - $least_band)}]]
-    set to [clamp [lindex $xs end] [expr {min($from + $least_band, $right)}] $right]
-    set trunk [expr {int($from + fmod([incr count] * 0.618034, 1) * ($to - $from))}]
+    set trunk [trunk_between [lindex $xs 0] [lindex $xs end]]
     set middle [expr {([lindex $ys 0] + [lindex $ys end]) / 2}]
     set slack [expr {min($middle - [lindex $ys 0], max(0, $reach - $middle + [lindex $ys 0]))}]
     set y1 [clamp $y0 [expr {$middle - $slack}] [expr {$middle + $slack}]]
@@ -66,19 +96,11 @@ foreach last [$::block getInsts] {
         $cell setLocation $x [expr {$y0 + ($y1 > $y0 ? 1 : -1) * max(0, $gone - $out)}]
     }
 
-    # A buffer at each branch keeps the repeaters on the trunk. A broadcast is better off down the two edges.
+    # A broadcast is better off down the two edges.
     if {[llength $sinks] > 6} continue
     foreach pin $sinks {
         set y [lindex [place_of $pin] 1]
-        if {abs($y - $y1) < $least_band} continue
-        set name link_branch_[incr branches]
-        set buffer [odb::dbInst_create $::block [$::db findMaster sky130_fd_sc_hd__buf_4] $name]
-        set branch [odb::dbNet_create $::block ${name}_out]
-        $buffer setLocation $trunk $y
-        $buffer setPlacementStatus PLACED
-        [$buffer findITerm A] connect $net
-        [$buffer findITerm X] connect $branch
-        $pin connect $branch
+        if {abs($y - $y1) >= $least_band} { branch_off $pin $trunk $y }
     }
 }
 write_db $::env(SAVE_ODB)
