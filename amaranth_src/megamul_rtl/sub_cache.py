@@ -97,7 +97,7 @@ class DeepSubCache(Block):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        m.submodules.words = words = self._words
+        m.submodules.macros = words = self._words
         for name, member in self.signature.members.items():
             if member.flow == In:
                 m.d.comb += getattr(words, name).eq(getattr(self, name))

@@ -18,7 +18,8 @@ _PORT = re.compile(r"^  (input|output) (?:\[(\d+):0\] )?(\w+);$", re.MULTILINE)
 
 # Shares of the period that lie outside each port. A tile's are registered, and leave most to the spine.
 _TILE_BORDER = "set input_share 0.6\nset output_share 0.6\nset reset_share 0.45\n"
-_CHIP_BORDER = "set input_share 0.3\nset output_share 0.2\nset reset_share -0.2\n"
+_CHIP_BORDER = "set input_share 0.3\nset output_share 0.2\nset reset_share {reset}\n"
+_LONG_SPINE = 5_000_000  # nm. Along a longer one, the reset must set out early to reach into the last tile.
 
 _TUNING: dict[str, Any] = {
     "DESIGN_REPAIR_MAX_WIRE_LENGTH": 600,
@@ -58,7 +59,8 @@ def write_chip(block: Block, synthesis: Synthesis, tile: Path, folder: Path) -> 
     cells = sum(synthesis.areas_um2().values())
     plan = frame.chip_frame(cells, numbered, size, list(_directions(block)))
 
-    write_sources(block, synthesis, folder, _CHIP_BORDER, (SCRIPTS / "border_constraints.sdc").read_text())
+    shares = _CHIP_BORDER.format(reset=-0.2 if plan.height > _LONG_SPINE else 0.15)
+    write_sources(block, synthesis, folder, shares, (SCRIPTS / "border_constraints.sdc").read_text())
     (folder / "macros").mkdir(exist_ok=True)
 
     def copy(view: str, name: str | None = None) -> list[str]:
