@@ -41,7 +41,8 @@ void each_claim(const Access& access, Visit visit) {
   Node entry = access.entry;
   each_claim(entry, true, visit);
   if (access.kind == Access::BY_VIA) each_claim(entry.moved(0, 0, -1), true, visit);
-  // A contact beside its node crowds the next one, and if it is far beside it, the pads above and below that too.
+  // A contact beside its node crowds the next one, and if it is far beside it, the pads above and below that
+  // too.
   int shift = access.at.x - entry.at().x, slack = RULES[MET1].half_pad.x - CONTACT.half_above.x;
   bool is_slight = std::abs(shift) <= 50 && access.at.y == entry.at().y;
   if (access.kind == Access::BY_CONTACT && std::abs(shift) > slack)

@@ -5,8 +5,7 @@ unset_propagated_clock [all_clocks]
 source $::env(SCRIPTS_DIR)/openroad/common/set_rc.tcl
 estimate_parasitics -placement
 
-report_checks -path_delay max -group_path_count 3000 -format end > $::env(STEP_DIR)/before.rpt
-report_checks -path_delay max -fields {fanout cap slew} -group_path_count 100 > $::env(STEP_DIR)/before_paths.rpt
+# The margin eases the aim a little, since each path that misses it costs seconds.
 repair_timing -setup -verbose -skip_last_gasp -skip_gate_cloning -skip_pin_swap -setup_margin -0.4
 report_checks -path_delay max -fields {fanout cap slew} -group_path_count 200 > $::env(STEP_DIR)/paths.rpt
 write_views

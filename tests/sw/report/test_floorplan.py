@@ -49,7 +49,9 @@ def test_the_spine_is_as_wide_as_the_flow_makes_it(config, product, unrouted, as
 @pytest.mark.parametrize("name", ["shuttle", "paper", "fast", "fhe"])
 def test_a_tiles_cells_are_neither_crowded_nor_lost(name, product, unrouted, assumptions):
     area = price(PRESETS[name], product, unrouted, assumptions).area
-    assert 0.2 < area.cell_mm2["lanes"].value / area.floor_mm2["lanes"].value < 0.5
+    # Between two short rows of macros the logic is thinned, since all its ports' wires run along it.
+    low, high = (0.16, 0.2) if name == "shuttle" else (0.2, 0.5)
+    assert low < area.cell_mm2["lanes"].value / area.floor_mm2["lanes"].value < high
 
 
 def test_a_chip_too_large_for_the_flow_keeps_its_area_and_is_folded(product, unrouted, assumptions):
