@@ -1,6 +1,8 @@
 // The ways from the grid into each pin.
 #pragma once
 
+#include <functional>
+
 #include "grid.h"
 
 // Whether the pin's shapes cover a rectangle between them.
@@ -143,6 +145,23 @@ class Fan {
   std::vector<Stub> stubs;
 };
 
+// A pin gives up the ways in that would wall in a neighbour, which may leave it more to reserve itself.
+inline void reserve_accesses(Design& design, Grid& grid) {
+  auto is_free = [&](const Access& access) {
+    bool free = true;
+    each_claim(access, [&](Claim claim) { free &= !grid.is_reserved(claim); });
+    return free;
+  };
+  for (int pass = 0; pass < 3; pass++)
+    for (auto& net : design.nets)
+      for (auto& terminal : net.terminals) {
+        if (pass) grid.reserve(terminal, false);
+        if (std::ranges::any_of(terminal.choices, is_free))
+          std::erase_if(terminal.choices, std::not_fn(is_free));
+        grid.reserve(terminal, true);
+      }
+}
+
 inline void find_accesses(Design& design, Grid& grid) {
   std::unordered_map<const Instance*, Fan> fans;
   for (auto& net : design.nets)
@@ -175,4 +194,5 @@ inline void find_accesses(Design& design, Grid& grid) {
             each_claim(Node{access.entry.i, access.entry.j, layer}, false,
                        [&](Claim claim) { grid.remember(claim); });
     }
+  reserve_accesses(design, grid);
 }

@@ -60,7 +60,7 @@ struct Terminal {
 struct Segment {
   Node from, to;
 
-  bool operator==(const Segment&) const = default;
+  auto operator<=>(const Segment&) const = default;
   bool is_via() const { return from.layer != to.layer; }
   template <class Visit>
   void each_node(Visit visit) const {

@@ -16,13 +16,16 @@ constexpr int PAGE = 32;  // nodes on each side: 14.7 by 10.9 µm
 struct Cell {
   uint32_t no_wire : 1, no_pad : 1;
   uint32_t node_counted : 1, gap_counted : 1;
+  uint32_t node_reserved : 1, gap_reserved : 1;  // for a pin that cannot do without it
   uint32_t node_users : 6, gap_users : 6;
-  uint32_t node_history : 8, gap_history : 8;  // rounds in which nets fought over it
+  uint32_t node_history : 7, gap_history : 7;  // rounds in which nets fought over it
 };
 
 struct Claim {
   Node node;
   bool is_gap;
+
+  auto operator<=>(const Claim&) const = default;
 };
 
 inline Node before(Node node) { return node.layer == MET3 ? node.moved(-1, 0) : node.moved(0, -1); }
@@ -54,6 +57,19 @@ void each_claim(const Net& net, Visit visit) {
   for (auto& terminal : net.terminals) each_claim(terminal.chosen, visit);
   for (auto& segment : net.route)
     segment.each_node([&](Node node) { each_claim(node, segment.is_via(), visit); });
+}
+
+// The claims that all ways into a pin have in common.
+template <class Visit>
+void each_essential_claim(const Terminal& terminal, Visit visit) {
+  each_claim(terminal.choices[0], [&](Claim claim) {
+    auto needs = [&](const Access& access) {
+      bool found = false;
+      each_claim(access, [&](Claim other) { found |= other == claim; });
+      return found;
+    };
+    if (std::ranges::all_of(terminal.choices, needs)) visit(claim);
+  });
 }
 
 class Grid {
@@ -94,6 +110,18 @@ class Grid {
     return claim.is_gap ? (*this)[claim.node].gap_users : (*this)[claim.node].node_users;
   }
 
+  bool is_reserved(Claim claim) const {
+    return claim.is_gap ? (*this)[claim.node].gap_reserved : (*this)[claim.node].node_reserved;
+  }
+
+  // No wire may take a reserved claim, so a net's own are released while it is routed.
+  void reserve(const Terminal& terminal, bool reserved) {
+    each_essential_claim(terminal, [&](Claim claim) {
+      if (claim.is_gap) (*this)[claim.node].gap_reserved = reserved;
+      else (*this)[claim.node].node_reserved = reserved;
+    });
+  }
+
   void block(Shape shape, int spacing = 0) {
     const LayerRule& rule = RULES[shape.layer];
     spacing = std::max(spacing, rule.spacing);
@@ -131,8 +159,8 @@ class Grid {
   // Make a claim dearer for good.
   void remember(Claim claim, int rounds = 1) {
     Cell& cell = (*this)[claim.node];
-    if (claim.is_gap) cell.gap_history = std::min(255, cell.gap_history + rounds);
-    else cell.node_history = std::min(255, cell.node_history + rounds);
+    if (claim.is_gap) cell.gap_history = std::min(127, cell.gap_history + rounds);
+    else cell.node_history = std::min(127, cell.node_history + rounds);
   }
 
   template <class Visit>

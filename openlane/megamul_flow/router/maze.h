@@ -31,6 +31,7 @@ class Maze {
 
   int price(Claim claim) const {
     Cell cell = grid[claim.node];
+    if (claim.is_gap ? cell.gap_reserved : cell.node_reserved) return FORBIDDEN;
     int users = claim.is_gap ? cell.gap_users : cell.node_users;
     int history = claim.is_gap ? cell.gap_history : cell.node_history;
     return HISTORY * history + users * sharing * (4 + history) / 4;

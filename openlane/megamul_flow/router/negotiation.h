@@ -58,10 +58,9 @@ class Negotiation {
 
   size_t note_disputes() {
     auto& claims = grid.contested;
-    auto key = [](const Claim& claim) { return std::pair(claim.node, claim.is_gap); };
     std::erase_if(claims, [&](Claim claim) { return grid.users(claim) < 2; });
-    std::ranges::sort(claims, {}, key);
-    claims.erase(std::ranges::unique(claims, {}, key).begin(), claims.end());
+    std::ranges::sort(claims);
+    claims.erase(std::ranges::unique(claims).begin(), claims.end());
     for (Claim claim : claims) grid.remember(claim, 2);
     return claims.size();
   }
@@ -84,12 +83,14 @@ class Negotiation {
 
   void route(Net& net) {
     if (net.routed) grid.occupy(net, -1);
+    for (auto& terminal : net.terminals) grid.reserve(terminal, false);
     // A net that keeps losing is cut back further, may stray further, and now and then starts afresh.
     int attempt = net.attempts++, margin = std::min(1 + attempt / 5, 5);
     bool mends = net.routed && attempt % 8 != 7 && net.half_perimeter() > 4 * CUT_NM;
     if (!mends || !wiring.mend(net, CUT_NM * (1 << attempt % 8 / 2), margin * PAGE_NM))
       while (!wiring.route(net, margin * PAGE_NM))
         if ((margin *= 2) > 20) throw std::runtime_error("there is no way for " + net.name);
+    for (auto& terminal : net.terminals) grid.reserve(terminal, true);
     grid.occupy(net, 1);
     net.routed = true, routed++;
   }

@@ -2,8 +2,10 @@
 // new route.
 #pragma once
 
+#include <array>
 #include <map>
-#include <set>
+#include <memory_resource>
+#include <utility>
 
 #include "grid.h"
 
@@ -39,13 +41,13 @@ class Remnant {
       Node node, from;
       int part;  // or -1 after a cut
     };
-    std::set<Node> seen;
     Node root = net.terminals[0].chosen.entry;
     for (std::vector<Step> steps{{root, root, -1}}; !steps.empty();) {
       auto [node, from, part] = steps.back();
       steps.pop_back();
-      if (!seen.insert(node).second) {  // a path that crossed itself
-        std::erase(neighbours[node], from), std::erase(neighbours[from], node);
+      Joint& joint = joints[node];
+      if (std::exchange(joint.seen, true)) {  // a path that crossed itself
+        joint.unlink(from), joints[from].unlink(node);
         continue;
       }
       if (std::ranges::any_of(holes, [&](Rect hole) { return hole.holds(node.at()); })) {
@@ -55,7 +57,7 @@ class Remnant {
         if (part < 0) part = parts.size(), parts.emplace_back();
         parts[part].nodes.push_back(node);
       }
-      for (Node next : neighbours[node])
+      for (Node next : joint)
         if (next != from) steps.push_back({next, node, part});
     }
     for (Node node : cut) remove(node);
@@ -63,9 +65,9 @@ class Remnant {
 
   void link(const std::vector<Node>& path) {
     for (size_t at = 1; at < path.size(); at++) {
-      auto& known = neighbours[path[at]];
-      if (std::ranges::count(known, path[at - 1])) continue;
-      known.push_back(path[at - 1]), neighbours[path[at - 1]].push_back(path[at]);
+      Joint& joint = joints[path[at]];
+      if (std::ranges::count(joint, path[at - 1])) continue;
+      joint.link(path[at - 1]), joints[path[at - 1]].link(path[at]);
     }
   }
 
@@ -75,43 +77,63 @@ class Remnant {
       return std::ranges::any_of(net.terminals, [&](auto& t) { return t.chosen.entry == node; });
     };
     std::vector<Node> loose;
-    for (auto& [node, next] : neighbours)
+    for (auto& [node, next] : joints)
       if (next.size() == 1) loose.push_back(node);
+    std::ranges::sort(loose);
     for (Node node : loose)
-      while (neighbours[node].size() == 1 && !is_entry(node) && !gives_least_area(node)) {
-        Node next = neighbours[node][0];
+      while (joints[node].size() == 1 && !is_entry(node) && !gives_least_area(node)) {
+        Node next = joints[node][0];
         remove(node), node = next;
       }
 
-    auto is_straight = [&](Node node) {
-      auto& next = neighbours[node];
+    auto is_straight = [&](Node node, const Joint& next) {
       return next.size() == 2 && next[0].layer == node.layer && next[1].layer == node.layer &&
              (next[0].i == next[1].i || next[0].j == next[1].j) && !is_entry(node);
     };
     std::vector<Segment> segments;
-    for (auto& [from, next] : neighbours)
-      if (!is_straight(from))
+    for (auto& [from, next] : joints)
+      if (!is_straight(from, next))
         for (Node to : next) {
           if (to < from) continue;
-          while (is_straight(to)) to = std::ranges::max(neighbours[to]);
+          while (is_straight(to, joints.at(to))) to = std::ranges::max(joints[to]);
           segments.push_back({from, to});
         }
+    std::ranges::sort(segments);  // or the layout would depend on the hash table
     return segments;
   }
 
  private:
+  // The neighbours to which a node is wired.
+  struct Joint {
+    std::array<Node, 6> nodes;
+    uint8_t count = 0;
+    bool seen = false;
+
+    const Node* begin() const { return nodes.data(); }
+    const Node* end() const { return begin() + count; }
+    size_t size() const { return count; }
+    Node operator[](int at) const { return nodes[at]; }
+    void link(Node node) { nodes[count++] = node; }
+    void unlink(Node node) { count = std::remove(nodes.data(), nodes.data() + count, node) - begin(); }
+  };
+
+  struct Hash {
+    size_t operator()(Node node) const noexcept { return node.i + 8191 * size_t(node.j) + 257 * node.layer; }
+  };
+
   void remove(Node node) {
-    for (Node next : neighbours[node]) std::erase(neighbours[next], node);
-    neighbours.erase(node);
+    for (Node next : joints[node]) joints[next].unlink(node);
+    joints.erase(node);
   }
 
   // The one step on met3 beside a stack of vias.
   bool gives_least_area(Node end) {
-    Node next = neighbours[end][0];
-    auto& around = neighbours[next];
+    Node next = joints[end][0];
+    auto& around = joints[next];
     return end.layer == MET3 && next.layer == MET3 && around.size() == 3 &&
            std::ranges::count(around, MET3, &Node::layer) == 1;
   }
 
-  std::map<Node, std::vector<Node>> neighbours;
+  std::pmr::monotonic_buffer_resource memory;
+  std::pmr::unordered_map<Node, Joint, Hash> joints{1024, &memory};
 };

@@ -70,10 +70,14 @@ class Wiring {
   Path join(Terminal& sink) {
     Node first = sink.choices[0].entry;
     Rect goal{first.i, first.j, first.i, first.j};
-    for (auto& access : sink.choices) goal = goal.with({access.entry.i, access.entry.j});
+    int least = Maze::FORBIDDEN - 1;  // it is paid in any case, and the search would flood to avoid it
+    for (auto& access : sink.choices) {
+      goal = goal.with({access.entry.i, access.entry.j});
+      least = std::min(least, maze.price_of(access));
+    }
     Path path = search(goal, first.layer, [&](Node node) {
       auto access = way_in(sink, node);
-      return access == sink.choices.end() ? Maze::FORBIDDEN : maze.price_of(*access);
+      return access == sink.choices.end() ? Maze::FORBIDDEN : maze.price_of(*access) - least;
     });
     if (path) sink.chosen = *way_in(sink, path->front());
     return path;
