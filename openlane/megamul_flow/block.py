@@ -16,7 +16,7 @@ from .registered_sub_cache import RegisteredSubCache
 LOGIC_MHZ = 150.0
 SRAM_MHZ = 110.0  # a macro's read has only the second half of the cycle
 TILE_MHZ = 125.0  # each macro's register is beside it
-CHIP_MHZ = 120.0  # of a chip of tiles
+CHIP_MHZ = 118.0  # of a chip of tiles, at which `fast` takes 1.5 ms for its largest product
 MIN_MHZ, MAX_MHZ = 1, 1000
 
 MAX_LANES = 16  # beyond it the spine outgrows 16 GB

@@ -17,7 +17,7 @@ LAYOUT = Environment(
 _WHEEL = Wheel("openroad", "0.0.1", ("--platform", "manylinux_2_38_x86_64"))
 _WHEEL_NEEDS_GLIBC = (2, 38)
 _GLIBC = Environment("glibc", ("sysroot_linux-64==2.39",))
-_ALLOCATOR = Environment("tcmalloc", ("gperftools==2.18.1",))  # glibc's takes half of the router's time
+_ALLOCATOR = Environment("tcmalloc", ("gperftools==2.18.1",))  # glibc's can take half of OpenROAD's time
 _LAUNCHER = Path(__file__).with_name("launcher")
 
 

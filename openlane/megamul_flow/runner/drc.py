@@ -21,15 +21,11 @@ _HALO = 3500  # more than any rule reaches
 
 
 @without_collector()
-def check(top: db.Cell, *, threads: int = 1, filled: bool = True) -> list[str]:
-    """A line for each finding: its rule, then its box in µm. This takes the layout apart.
-
-    Rows have gaps until they are ``filled``, so only then are they checked.
-    """
+def check(top: db.Cell, *, threads: int = 1) -> list[str]:
+    """A line for each finding: its rule, then its box in µm. This takes the layout apart."""
     rows = Rows(top)
     found = list(row_rules.landings(rows))
-    if filled:
-        found += row_rules.placement(rows, macros.well_extents(top))
+    found += row_rules.placement(rows, macros.well_extents(top))
     found += [("wire over the inside of a tile", box) for box in macros.trespasses(top)]
     insides = macros.tile_insides(top)
     srams = [cell for cell in macros.placed(top) if not macros.is_tile(cell)]
@@ -145,9 +141,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("gds")
     parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--unfilled", action="store_true", help="leave out the rules for rows")
     options = parser.parse_args()
     whole = macros.read(options.gds)
-    report = check(whole.top_cell(), threads=options.threads, filled=not options.unfilled)
+    report = check(whole.top_cell(), threads=options.threads)
     sys.stdout.writelines(f"{line}\n" for line in report)
     sys.exit(bool(report))

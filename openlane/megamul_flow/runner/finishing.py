@@ -9,7 +9,7 @@ from . import checks
 from .extraction import Extract
 from .hold import NearHold, RepairRoutedHold
 from .picture import Picture
-from .routing import GridRoute, Reroute
+from .routing import GridRoute
 from .supply import Supply
 
 FIRST_GDS_CHECK = checks.MacroGeometry
@@ -22,11 +22,11 @@ def sequence(timing: Any, *, views: Sequence[Any] = (), magic: bool = False, net
         Extract,
         NearHold,
         RepairRoutedHold,
-        Reroute,
+        _after_repair(GridRoute),
         _after_repair(Extract),
         timing,
         RepairRoutedHold,
-        Reroute,
+        _after_repair(GridRoute),
         _after_repair(Extract),
         _after_repair(timing),
         OpenROAD.CheckAntennas,

@@ -11,7 +11,7 @@ from librelane.state import DesignFormat
 from librelane.steps import OpenROAD
 
 from . import slacks
-from .scripted import SCRIPTS, Scripted
+from .scripted import SCRIPTS, Scripted, SignoffScript
 from .timing import FIGURES
 
 _MARGIN_NS = 0.04
@@ -24,7 +24,7 @@ _DELAYS = {
 }
 
 
-class NearHold(Scripted, OpenROAD.OpenROADStep):
+class NearHold(SignoffScript):
     """Lists the pins that fail hold or nearly do, at the two extreme corners only."""
 
     id = "Megamul.NearHold"
@@ -32,22 +32,14 @@ class NearHold(Scripted, OpenROAD.OpenROADStep):
     inputs = (DesignFormat.ODB, DesignFormat.SPEF)
     outputs = (FIGURES,)
     sources = (SCRIPTS / "hold_slacks.tcl",)
-    config_vars = OpenROAD.STAPostPNR.config_vars
-
-    def prepare_env(self, env: dict[str, str], state: Any) -> Any:
-        return super().prepare_env(env, state) | {"_SDC_IN": self.config["SIGNOFF_SDC_FILE"]}
+    margins_ns = (("min_ff", 0.03), ("max_ss", 0.08))  # for the corners between, and for new wires
 
     def run(self, state_in: Any, **kwargs: Any) -> Any:
         figures = {}
-        for start, margin_ns in (
-            ("min_ff", 0.03),
-            ("max_ss", 0.08),
-        ):  # for the corners between, and for new wires
+        for start, margin_ns in self.margins_ns:
             corner = next(name for name in self.config["STA_CORNERS"] if name.startswith(start))
             figures[corner] = librelane.common.Path(f"{self.step_dir}/{corner}.tsv")
-            spef = self.toolbox.filter_views(self.config, state_in[DesignFormat.SPEF], corner)[0]
-            settings = {"_SPEF": str(spef), "_FIGURES": str(figures[corner]), "_MARGIN": str(margin_ns)}
-            super().run(state_in, corners=[corner], env=self.extract_env({})[1] | settings)
+            self.run_corner(state_in, corner, _FIGURES=figures[corner], _MARGIN=margin_ns)
         return {FIGURES: figures}, {}
 
 

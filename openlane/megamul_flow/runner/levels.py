@@ -33,7 +33,7 @@ class Frame(Scripted, DatabaseOnly, OpenROAD.Floorplan):
     unread = _BEYOND_OUTLINE
 
 
-class Place(DatabaseOnly, OpenROAD.OpenROADStep):
+class Place(Scripted, DatabaseOnly, OpenROAD.OpenROADStep):
     id = "Megamul.Place"
     name = "Global Placement"
     sources = (SCRIPTS / "place.tcl", SCRIPTS / "placed.tcl")
@@ -42,12 +42,9 @@ class Place(DatabaseOnly, OpenROAD.OpenROADStep):
     )
     unread = _BEYOND_OUTLINE
 
-    def get_script_path(self) -> str:
-        return str(self._script)
-
     def run(self, state_in: Any, **kwargs: Any) -> Any:
         for script in self.sources:
-            self._script = script
+            self.script = script
             updates = super().run(state_in, **kwargs)
         return updates
 
@@ -55,7 +52,7 @@ class Place(DatabaseOnly, OpenROAD.OpenROADStep):
 class SpreadLinks(Scripted, DatabaseOnly, OpenROAD.OpenROADStep):
     id = "Megamul.SpreadLinks"
     name = "Links"
-    sources = (SCRIPTS / "spread_links.tcl",)
+    sources = (SCRIPTS / "spread_links.tcl", SCRIPTS / "buffers.tcl")
     unread = _BEYOND_OUTLINE
 
 

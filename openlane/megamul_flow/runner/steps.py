@@ -7,7 +7,7 @@ from librelane.state import DesignFormat
 from librelane.steps import Odb, OpenROAD
 
 from . import finishing
-from .scripted import SCRIPTS, Scripted
+from .scripted import SCRIPTS, Scripted, SignoffScript
 from .timing import ChipTiming
 
 
@@ -25,15 +25,11 @@ class RepairSetup(Scripted, OpenROAD.ResizerTimingPostCTS):
     sources = (SCRIPTS / "repair_setup.tcl",)
 
 
-class PlacedClock(Scripted, OpenROAD.OpenROADStep):
+class PlacedClock(SignoffScript):
     id = "Megamul.PlacedClock"
     name = "Clock after Placement"
     outputs = ()
     sources = (SCRIPTS / "placed_clock.tcl", SCRIPTS / "shortest_period.tcl")
-    config_vars = OpenROAD.STAPostPNR.config_vars
-
-    def prepare_env(self, env: dict[str, str], state: Any) -> Any:
-        return super().prepare_env(env, state) | {"_SDC_IN": self.config["SIGNOFF_SDC_FILE"]}
 
 
 class WriteAbstract(Scripted, OpenROAD.OpenROADStep):
@@ -43,24 +39,19 @@ class WriteAbstract(Scripted, OpenROAD.OpenROADStep):
     sources = (SCRIPTS / "abstract.tcl",)
 
 
-class WriteModels(Scripted, OpenROAD.OpenROADStep):
+class WriteModels(SignoffScript):
     id = "Megamul.WriteModels"
     name = "Delays and Timing Models"
     inputs = (DesignFormat.ODB, DesignFormat.SPEF)
     outputs = (DesignFormat.SDC, DesignFormat.SDF, DesignFormat.LIB)
     sources = (SCRIPTS / "models.tcl",)
-    config_vars = OpenROAD.STAPostPNR.config_vars
-
-    def prepare_env(self, env: dict[str, str], state: Any) -> Any:
-        return super().prepare_env(env, state) | {"_SDC_IN": self.config["SIGNOFF_SDC_FILE"]}
 
     def run(self, state_in: Any, **kwargs: Any) -> Any:
         stems = {
             name: f"{self.step_dir}/{name}" for name in self.config["STA_CORNERS"] if name.startswith("nom_")
         }
         for corner, stem in stems.items():
-            settings = {"_SPEF": str(state_in[DesignFormat.SPEF]["nom_*"]), "_STEM": stem}
-            views, _ = super().run(state_in, corners=[corner], env=self.extract_env({})[1] | settings)
+            views = self.run_corner(state_in, corner, _STEM=stem)
         for view in (DesignFormat.SDF, DesignFormat.LIB):
             views[view] = {corner: View(f"{stem}.{view.id}") for corner, stem in stems.items()}
         return views, {}

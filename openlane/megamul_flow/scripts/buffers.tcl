@@ -42,3 +42,8 @@ proc size {sinks} {
     lassign [concat [extent $sinks 1] [extent $sinks 2]] left right bottom top
     return [list [expr {$right - $left}] [expr {$top - $bottom}]]
 }
+proc half_perimeter {sinks} { return [tcl::mathop::+ {*}[size $sinks]] }
+proc longer_axis {sinks} { return [expr {[tcl::mathop::> {*}[size $sinks]] ? 1 : 2}] }
+
+# Whether one buffer can drive them: at most `leaf_loads`, within `leaf_size` of each other.
+proc is_leaf {sinks} { return [expr {[llength $sinks] <= $::leaf_loads && [half_perimeter $sinks] <= $::leaf_size}] }

@@ -10,7 +10,7 @@ source [file dirname [info script]]/buffers.tcl
 set family clock
 set repeater clkbuf_16
 set pad_delay 0.103 ;# of a clkbuf_2 with a short wire, the one size that delays both edges alike
-set leaf_registers 24
+set leaf_loads 24
 set leaf_size 160000
 
 # In ns.
@@ -31,10 +31,6 @@ proc pad {pin ns} {
     return [expr {0.02 + $count * $::pad_delay}]
 }
 
-proc is_leaf {sinks} {
-    return [expr {[llength $sinks] <= $::leaf_registers && [tcl::mathop::+ {*}[size $sinks]] <= $::leaf_size}]
-}
-
 # The sink nearest the middle, since the middle itself may be on a macro.
 proc middle {sinks} {
     set centre [list [mean [extent $sinks 1]] [mean [extent $sinks 2]]]
@@ -44,11 +40,10 @@ proc middle {sinks} {
 
 # Large parts are halved by length, and small ones by count so that the leaves are full.
 proc halves {sinks} {
-    lassign [size $sinks] width height
-    set axis [expr {$width > $height ? 1 : 2}]
+    set axis [longer_axis $sinks]
     set sinks [lsort -integer -index $axis $sinks]
-    set leaves [expr {([llength $sinks] + $::leaf_registers - 1) / $::leaf_registers}]
-    if {max($width, $height) > $::span || $leaves == 1} {
+    set leaves [expr {([llength $sinks] + $::leaf_loads - 1) / $::leaf_loads}]
+    if {[tcl::mathfunc::max {*}[size $sinks]] > $::span || $leaves == 1} {
         set last [lsearch -bisect -integer -index $axis $sinks [mean [extent $sinks $axis]]]
     } else {
         set last [expr {[llength $sinks] * ($leaves / 2) / $leaves - 1}]
@@ -67,7 +62,7 @@ proc grow {net from sinks} {
         return [list [input_for $net] {} [lindex $sinks 0 0] 0]
     }
     set net [buffer $net clkbuf_16 $place]
-    set across [tcl::mathop::+ {*}[size $sinks]]
+    set across [half_perimeter $sinks]
     set parts [list $sinks]
     foreach widest [list Inf [expr {2 * $::span}] $::span] {
         if {$across < $widest} { set parts [concat {*}[lmap part $parts { expr {[is_leaf $part] ? [list $part] : [halves $part]} }]] }

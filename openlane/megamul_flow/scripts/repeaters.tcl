@@ -7,16 +7,13 @@ source [file dirname [info script]]/buffers.tcl
 
 set family branch
 set repeater buf_12
-set most_loads 20 ;# on one buffer, within half a span of each other
+set leaf_loads 20
+set leaf_size [expr {$span / 2}]
 
 proc halves {sinks} {
-    lassign [size $sinks] width height
-    set sinks [lsort -integer -index [expr {$width > $height ? 1 : 2}] $sinks]
+    set sinks [lsort -integer -index [longer_axis $sinks] $sinks]
     set half [expr {[llength $sinks] / 2}]
     return [list [lrange $sinks 0 $half-1] [lrange $sinks $half end]]
-}
-proc is_leaf {sinks} {
-    return [expr {[llength $sinks] <= $::most_loads && [tcl::mathop::+ {*}[size $sinks]] <= $::span / 2}]
 }
 
 # OpenROAD strings a wide net's buffers along its shortest wiring, forty in a row. This gives every load a short way.
@@ -32,7 +29,7 @@ proc fan_out {net from sinks} {
         return
     }
     foreach half [halves $sinks] {
-        set is_near [expr {[tcl::mathop::+ {*}[size $sinks]] < 2 * $::span && ![is_leaf $half] && [llength $half] > 1}]
+        set is_near [expr {[half_perimeter $sinks] < 2 * $::span && ![is_leaf $half] && [llength $half] > 1}]
         foreach part [expr {$is_near ? [halves $half] : [list $half]}] { fan_out $net $place $part }
     }
 }
@@ -40,7 +37,7 @@ proc fan_out {net from sinks} {
 buffer_ports
 foreach net [$::block getNets] {
     set driver [$net getFirstOutput]
-    if {[$net isSpecial] || $driver eq "NULL" || [llength [$net getITerms]] <= 2 * $most_loads} continue
+    if {[$net isSpecial] || $driver eq "NULL" || [llength [$net getITerms]] <= 2 * $leaf_loads} continue
     set sinks [lmap pin [$net getITerms] { expr {$pin eq $driver ? [continue] : [list $pin {*}[place_of $pin]]} }]
     # Tiles get a tree of their own, or each would hang at the far end of one that is made for the hub.
     set kinds {}

@@ -5,7 +5,9 @@
 source $::env(SCRIPTS_DIR)/openroad/common/io.tcl
 read_db $::env(CURRENT_ODB)
 set_global_vars
+source [file dirname [info script]]/buffers.tcl
 
+set family link_branch
 set reach 3500000 ;# up or down the trunk, from the last register
 set hub_reach 1000000 ;# the same to the hub, where logic follows
 set least_band 500000 ;# over which the trunks of like links are spread
@@ -13,7 +15,6 @@ set left [expr {[[$::block getCoreArea] xMin] + 50000}]
 set right [expr {[[$::block getCoreArea] xMax] - 50000}]
 
 proc is_link {pin} { return [expr {![[$pin getInst] isBlock] && [string match routing.* [[$pin getInst] getName]]}] }
-proc place_of {pin} { return [lrange [$pin getAvgXY] 1 2] }
 proc clamp {value low high} { return [expr {min(max($value, $low), $high)}] }
 
 # The pin that feeds a link's register, or the gate that resets it.
@@ -33,13 +34,7 @@ proc trunk_between {low high} {
 
 # A buffer on the trunk, which keeps the repeaters there too.
 proc branch_off {pins x y} {
-    set name link_branch_[incr ::branches]
-    set buffer [odb::dbInst_create $::block [$::db findMaster sky130_fd_sc_hd__buf_4] $name]
-    set branch [odb::dbNet_create $::block ${name}_out]
-    $buffer setLocation $x $y
-    $buffer setPlacementStatus PLACED
-    [$buffer findITerm A] connect [[lindex $pins 0] getNet]
-    [$buffer findITerm X] connect $branch
+    set branch [buffer [[lindex $pins 0] getNet] buf_4 [list $x $y]]
     foreach pin $pins { $pin connect $branch }
 }
 

@@ -25,8 +25,8 @@ setting TIMING_VIOLATION_CORNERS *tt*
 file_list CELL_LEFS $ref/lef/$hd.lef
 file_list CELL_GDS $ref/gds/$hd.gds
 file_list CELL_CDLS $ref/cdl/$hd.cdl
-# The router searches a grid of every layer's tracks, both ways. Ours all lie on met1's and met2's, which
-# makes that grid a tenth as dense as with the PDK's own.
+# OpenROAD's router searches a grid of every layer's tracks, both ways. Ours all lie on met1's and met2's,
+# which makes that grid a tenth as dense as with the PDK's own.
 setting FP_TRACKS_INFO $tech/librelane/tracks.info
 setting SYNTH_EXCLUDED_CELL_FILE $tech/openlane/$hd/no_synth.cells
 setting PNR_EXCLUDED_CELL_FILE $tech/openlane/$hd/drc_exclude.cells
