@@ -68,6 +68,12 @@ def test_two_nets_that_need_one_track_are_reported_and_not_hidden(route):
     assert "n0_2 is too near another on met1" in log
 
 
+def test_a_wire_keeps_off_the_only_way_into_a_pin_that_is_not_routed_yet(route):
+    # The short net goes first, and its straight way lies over the input of the gate between its ends.
+    _, log = route([(20, 2), (30, 2), (25, 2), (100, 6)], [(0, 1), (3, 2)])
+    assert re.search(r"round 0, .* 2 nets routed, 0 disputes", log)
+
+
 def test_a_net_with_no_way_is_named(route):
     status, log = route(*CROSSING, wall(range(4)))
     assert status == 1
