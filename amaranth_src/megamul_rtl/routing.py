@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth.hdl import Cat, Module
+from amaranth.hdl import Cat, Module, ResetSignal
 from amaranth.lib.data import ArrayLayout
 from amaranth.lib.wiring import In, Out
 
@@ -46,6 +46,8 @@ class Routing(Block):
         tiles = [Tile(self.config) for _ in range(lanes)]
         operation = long_wire(self.operation, "operation", reset=True)
         twiddle = long_wire(self.twiddle, "twiddle")
+        # Until it arrives, the tiles get no operation and can only finish those that are being abandoned.
+        reset = long_wire(ResetSignal(), "reset")
 
         # One set of registers carries a result to the hub and to both of its possible writers.
         results = [long_wire(tile.result, f"result_{number}") for number, tile in enumerate(tiles)]
@@ -55,6 +57,7 @@ class Routing(Block):
 
         for number, tile in enumerate(tiles):
             m.submodules[f"tile_{number}"] = tile
+            tile.late_reset = reset
             spoke = Cat(self.from_port[number], self.from_port[lanes + number])
             m.d.comb += [
                 tile.operation.eq(operation),

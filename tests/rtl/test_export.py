@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from amaranth.hdl import Array, Cat, EnableInserter, Module, Signal, signed
+from amaranth.hdl import Array, Cat, EnableInserter, Module, ResetSignal, Signal, signed
 from amaranth.hdl._nir import CombinationalCycle
 from amaranth.lib.fifo import SyncFIFOBuffered
 from amaranth.lib.memory import Memory
@@ -16,6 +16,7 @@ from amaranth.sim import Simulator
 
 from megamul_pdk import cache
 from megamul_pdk.tools import VERILATOR
+from megamul_rtl.arithmetic.pipeline import delay
 from megamul_rtl.config import PRESETS
 from megamul_rtl.export import UNITS, Block, export_block, export_unit
 from megamul_rtl.export.hierarchy import ExportError
@@ -174,6 +175,18 @@ def test_blocks_are_shared_only_when_they_are_the_same_hardware():
     assert elaborated == [4, 5]
     assert list(design.files) == ["megamul_built.v", "megamul_built_2.v", "parent.v"]
     assert [instances(design, name) for name in ("megamul_built", "megamul_built_2")] == [3, 1]
+
+
+def test_a_far_block_is_reset_late(tmp_path):
+    def parent(m, block):
+        m.submodules.counter = far = Built(counter)
+        far.late_reset = delay(m, ResetSignal(), 2)
+        m.d.comb += [far.a.eq(1), block.o.eq(far.o)]
+
+    design = export_block(Built(parent), "parent")
+    with Icarus(design.write(tmp_path), Pins(design.top, {"rst": 1, "a": 8, "b": 5}, {"o": 8})) as icarus:
+        counts = [icarus.cycle(rst=cycle in (0, 4))["o"] for cycle in range(9)]
+    assert counts == [None, None, None, 0, 1, 2, 3, 0, 1]
 
 
 def reaches_inside(m, block):

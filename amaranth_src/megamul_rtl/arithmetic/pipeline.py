@@ -1,8 +1,8 @@
-"""Pipeline registers and named wires."""
+"""Pipeline registers, counters and named wires."""
 
 from typing import Any
 
-from amaranth import Module, Signal, Value
+from amaranth import Module, Mux, Signal, Value
 from amaranth.hdl import ValueCastable, ValueLike
 
 
@@ -21,6 +21,11 @@ def delay(m: Module, value: ValueLike, cycles: int, *, name: str | None = None, 
         m.d.sync += register.eq(value)
         value, name = register, stem
     return value
+
+
+def counted(count: Value, *, up: Value, down: Value) -> Value:
+    """``count + up - down``. The two bits only select, so they may come late in the cycle."""
+    return Mux(up == down, count, Mux(up, count + 1, count - 1)[: len(count)])
 
 
 def wire(m: Module, value: Value, name: str) -> Signal:

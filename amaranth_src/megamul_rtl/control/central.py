@@ -7,7 +7,7 @@ from amaranth.lib import stream
 from amaranth.lib.fifo import SyncFIFOBuffered
 from amaranth.lib.wiring import In, Out, connect, flipped
 
-from ..arithmetic.pipeline import delay
+from ..arithmetic.pipeline import counted, delay
 from ..config import Config
 from ..export import Block
 from ..hub.intake import REQUEST
@@ -75,7 +75,7 @@ class CentralControl(Block):
         connect(m, issuer.give, flipped(self.give))
 
         queued = Signal(range(latency.queue_depth + 1))
-        m.d.sync += queued.eq(queued + sequencer.emit - issuer.orders.ready)
+        m.d.sync += queued.eq(counted(queued, up=sequencer.emit, down=issuer.orders.ready))
         # The twiddles read the scalar from the decoder, which must keep it until the last one has.
         ordered_last = sequencer.ordered & sequencer.order.final
         done = delay(m, ordered_last, latency.exponent - 2, name="done", reset=True)

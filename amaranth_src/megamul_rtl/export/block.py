@@ -23,6 +23,9 @@ class Block(wiring.Component):
     recipe: str
     """The class and the constructor's arguments, which must decide the hardware."""
 
+    late_reset: Any = None
+    """The parent's reset some cycles later, which the export gives to a far block in its place."""
+
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         block: Self = super().__new__(cls, src_loc_at=1)
         block.recipe = repr((cls.__module__, cls.__qualname__, id(cls), args, kwargs))

@@ -58,7 +58,10 @@ class Hierarchy:
             self._definitions[block.recipe] = self.define(block)
         _mark_used(block)
         definition = self._definitions[block.recipe]
-        timing = {"clk": ClockSignal(), "rst": ResetSignal()}
+        timing = {
+            "clk": ClockSignal(),
+            "rst": ResetSignal() if block.late_reset is None else block.late_reset,
+        }
         return Instance(
             definition.name,
             *(("i", name, timing[name]) for name in definition.timing_ports),

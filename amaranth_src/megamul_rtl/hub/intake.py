@@ -1,5 +1,6 @@
 """The input stream's buffer, which hands out words, rows and pairs."""
 
+from collections.abc import Callable
 from typing import Any
 
 from amaranth.hdl import Cat, Const, Module, Mux, Signal
@@ -63,9 +64,9 @@ class Intake(Block):
             self.beats.ready.eq(now_accepted != (reading[beat_bits:] ^ latency.intake_beats)),
         ]
 
-        words = Mux(request.by_word, 1, Mux(request.rows[1], config.pair_words, config.lanes))
-        slots = wire(m, Mux(request.rows[0], Mux(request.digits, words, words << 1), 0), "slots")
-        m.d.comb += self.take.ready.eq(((written << beat_bits) - taken)[: len(taken)] >= slots)
+        slots = wire(m, self._for_request(lambda slots: slots), "slots")
+        held = wire(m, ((written << beat_bits) - taken)[: len(taken)], "held")
+        m.d.comb += self.take.ready.eq(self._for_request(lambda slots: held >= slots))
         with m.If(self.take.valid):
             rest = Mux(request.final, Const(config.beat_slots - 1, len(taken)), 0)
             m.d.sync += taken.eq(taken + slots + rest & ~rest)
@@ -81,6 +82,15 @@ class Intake(Block):
         )
         m.d.comb += self.pair.eq(delay(m, self._cut(m, line, start, digits, by_word), 1, name="pair"))
         return m
+
+    def _for_request(self, value: Callable[[int], Any]) -> Any:
+        """``value`` of the slots that are asked for. The request comes from afar, so it only selects."""
+        request = self.take.payload
+        word, row, pair = (
+            Mux(request.digits, value(words), value(2 * words))
+            for words in (1, self.config.lanes, self.config.pair_words)
+        )
+        return Mux(request.rows[0], Mux(request.by_word, word, Mux(request.rows[1], pair, row)), value(0))
 
     def _store(self, m: Module, written: Any, writes: Any, reading: Any) -> Any:
         """The line around slot ``reading``, a cycle later.

@@ -1,7 +1,5 @@
 """From the tiles' results to the output stream."""
 
-from functools import reduce
-from operator import or_
 from typing import Any
 
 from amaranth.hdl import Module, Mux, Signal
@@ -10,7 +8,7 @@ from amaranth.lib.data import StructLayout
 from amaranth.lib.fifo import SyncFIFOBuffered
 from amaranth.lib.wiring import In, Out
 
-from ..arithmetic.pipeline import delay, wire
+from ..arithmetic.pipeline import counted, delay, wire
 from ..config import Config
 from ..export import Block
 from ..latency import Latency
@@ -29,6 +27,11 @@ NOTICE = StructLayout(
 
 def beat_layout(config: Config) -> StructLayout:
     return StructLayout({"data": config.port_bits, "last": 1})
+
+
+def _or_tree(words: list[Any]) -> Any:
+    half = len(words) // 2
+    return _or_tree(words[:half]) | _or_tree(words[half:]) if half else words[0]
 
 
 class Outlet(Block):
@@ -61,13 +64,13 @@ class Outlet(Block):
         pair_gap = self._pair_chunks(notice.digits) - 1
         gap = Mux(notice.final, pair_gap + latency.carry + 1, Mux(notice.by_word, word_gap, pair_gap))
         pause = Signal(range(latency.outlet_beats))
-        next_pause = Mux(self.give.valid, gap, pause - pause.any())
+        pause_ends = Mux(self.give.valid, gap == 0, pause <= 1)
         packets = Signal(range(latency.outlet_beats + 1))
         ends = self.beats.valid & self.beats.ready & self.beats.payload.last
         m.d.sync += [
-            pause.eq(next_pause),
-            self.give.ready.eq((next_pause == 0) & (queue.level <= latency.outlet_slack)),
-            packets.eq(packets + (self.give.valid & notice.final) - ends),
+            pause.eq(Mux(self.give.valid, gap, pause - pause.any())),
+            self.give.ready.eq(pause_ends & (queue.level <= latency.outlet_slack)),
+            packets.eq(counted(packets, up=self.give.valid & notice.final, down=ends)),
         ]
 
         arrived = delay(m, self.give.valid, latency.results_at_hub, name="arrived", reset=True)
@@ -93,7 +96,7 @@ class Outlet(Block):
         kind = Signal(NOTICE, reset_less=True)
         collected = Signal(config.lane_bits + 1)
         # By word, the next pair overwrites this one no faster than it leaves.
-        lone_word = wire(m, reduce(or_, self.results[: config.lanes]), "lone_word")
+        lone_word = wire(m, _or_tree(list(self.results[: config.lanes])), "lone_word")
         for place, word in enumerate(pair):
             with m.If(arrived & (~notice.by_word | (collected == place))):
                 m.d.sync += word.eq(Mux(notice.by_word, lone_word, self.results[place]))

@@ -28,6 +28,7 @@ _SLOT = 27 * COLUMN  # between two macros, for their address pins
 _WRITE_ROWS, _READ_ROWS = 18, 26  # of the channels
 _LEAST_STRIP = 90 * COLUMN  # beside a tile's ports
 _TILE_FILL, _CHANNEL_FILL, SPINE_FILL = 0.4, 0.19, 0.263  # shares of the rows that synthesised cells take
+LARGE_TILE_UM2, _LARGE_TILE_FILL = 500_000, 0.29  # the multipliers for any modulus need room for wires
 SPINE_PER_LANE = 132_000  # a lane sends some 170 wires past the hub, beside the hub's own
 
 
@@ -65,7 +66,8 @@ def tile_frame(cells_um2: float, macros: Iterable[str], size: tuple[int, int], p
     side = (1 + _WRITE_ROWS) * ROW + 2 * _HALO + _round_up(size[1], ROW)
     height = _round_up(max(2 * side + _READ_ROWS * ROW, (len(ports) + 70) * ROW // 4), STOREY)
     if count > 2:
-        width = end + _round_up(max(1e6 * cells_um2 / _TILE_FILL / height, _LEAST_STRIP), COLUMN)
+        fill = _LARGE_TILE_FILL if cells_um2 > LARGE_TILE_UM2 else _TILE_FILL
+        width = end + _round_up(max(1e6 * cells_um2 / fill / height, _LEAST_STRIP), COLUMN)
         logic = Box(end, 0, width, height)
     else:
         width = end + _LEAST_STRIP
@@ -96,7 +98,7 @@ def chip_frame(
     sides = 2 if len(tiles) > 2 else 1
     storeys = len(tiles) // sides
     height = storeys * size[1]
-    above = [name for name in ports if name.startswith(("m_axis", "s_axil"))]
+    above = [name for name in ports if name.startswith("m_axis")]
     below = [name for name in ports if name not in above]
     least = (max(len(above), len(below)) + 40) * COLUMN
     spine = _round_up(max(1e6 * cells_um2 / SPINE_FILL / height, SPINE_PER_LANE * len(tiles), least), COLUMN)

@@ -18,8 +18,7 @@ _PORT = re.compile(r"^  (input|output) (?:\[(\d+):0\] )?(\w+);$", re.MULTILINE)
 
 # Shares of the period that lie outside each port. A tile's are registered, and leave most to the spine.
 _TILE_BORDER = "set input_share 0.6\nset output_share 0.6\nset reset_share 0.45\n"
-_CHIP_BORDER = "set input_share 0.3\nset output_share 0.2\nset reset_share {reset}\n"
-_LONG_SPINE = 5_000_000  # nm. Along a longer one, the reset must set out early to reach into the last tile.
+_CHIP_BORDER = "set input_share 0.3\nset output_share 0.2\nset reset_share 0.15\n"
 
 _TUNING: dict[str, Any] = {
     "DESIGN_REPAIR_MAX_WIRE_LENGTH": 600,
@@ -59,8 +58,7 @@ def write_chip(block: Block, synthesis: Synthesis, tile: Path, folder: Path) -> 
     cells = sum(synthesis.areas_um2().values())
     plan = frame.chip_frame(cells, numbered, size, list(_directions(block)))
 
-    shares = _CHIP_BORDER.format(reset=-0.2 if plan.height > _LONG_SPINE else 0.15)
-    write_sources(block, synthesis, folder, shares, (SCRIPTS / "border_constraints.sdc").read_text())
+    write_sources(block, synthesis, folder, _CHIP_BORDER, (SCRIPTS / "border_constraints.sdc").read_text())
     (folder / "macros").mkdir(exist_ok=True)
 
     def copy(view: str, name: str | None = None) -> list[str]:
@@ -95,7 +93,8 @@ def _write_level(
     (folder / "floorplan.def").write_text(frame_text.floorplan_def(block.rtl.top, plan, masters, supplies))
     logic = plan.logic
     room = (logic.right - logic.left) * (logic.top - logic.bottom)
-    fill = 1e6 * sum(synthesis.areas_um2().values()) / room
+    cells = sum(synthesis.areas_um2().values())
+    fill = 1e6 * cells / room
     padding = _PADDING_SITES if fill < _SPARSE_FILL else 0
     fill += len(synthesis.instances) * padding * frame.SITE * frame.ROW / room
     settings = common_settings(block, masters, supply_pins) | {
@@ -104,6 +103,7 @@ def _write_level(
         "FP_DEF_TEMPLATE": "dir::floorplan.def",
         "PL_TARGET_DENSITY_PCT": round(100 * fill) + 4,
         "GPL_CELL_PADDING": padding,
+        "PL_ROUTABILITY_DRIVEN": not block.tile and cells > frame.LARGE_TILE_UM2,
         "MACROS": {
             name: files | {"instances": {instance: {} for instance in masters}}
             for name, files in views.items()

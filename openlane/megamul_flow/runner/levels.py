@@ -38,7 +38,7 @@ class Place(Scripted, DatabaseOnly, OpenROAD.OpenROADStep):
     name = "Global Placement"
     sources = (SCRIPTS / "place.tcl", SCRIPTS / "placed.tcl")
     config_vars = OpenROAD.OpenROADStep.config_vars + _settings(
-        "CORE_AREA", "PL_TARGET_DENSITY_PCT", "GPL_CELL_PADDING"
+        "CORE_AREA", "PL_TARGET_DENSITY_PCT", "GPL_CELL_PADDING", "PL_ROUTABILITY_DRIVEN"
     )
     unread = _BEYOND_OUTLINE
 

@@ -3,6 +3,7 @@
 # The placer sees only the logic's rectangle, with the macros' pins moved to its border. Given the channels too, it
 # fills them with logic and takes many times as long.
 source $::env(SCRIPTS_DIR)/openroad/common/io.tcl
+if {$::env(PL_ROUTABILITY_DRIVEN)} { read_pnr_libs } ;# without them, swapping a cell crashes
 read_db $::env(CURRENT_ODB)
 set_global_vars
 
@@ -48,6 +49,21 @@ proc replace_by_ports {cell} {
     odb::dbInst_destroy $cell
 }
 
+# Wires crowd among the gates that select partial products, so those are placed as if they were of the largest size.
+# Returns the share of the logic's rectangle that this takes.
+proc thin_selectors {} {
+    set added 0
+    foreach cell [$::block getInsts] {
+        if {![regexp {\.genblk\d+\.(first|second)$} [$cell getName]]} continue
+        set small [$cell getMaster]
+        set large [$::db findMaster [regsub {_1$} [$small getName] _4]]
+        $cell swapMaster $large
+        incr added [expr {([$large getWidth] - [$small getWidth]) * [$small getHeight]}]
+    }
+    set core [$::block getCoreArea]
+    return [expr {double($added) / [$core dx] / [$core dy]}]
+}
+
 odb::dbNet_destroy [$::block findNet clk]
 set still {}
 foreach cell [$::block getInsts] {
@@ -60,6 +76,7 @@ foreach cell [$::block getInsts] {
 dict for {cell -} [concat {*}[lmap cell $still { list $cell {} }]] { replace_by_ports $cell }
 initialize_floorplan -die_area $::env(DIE_AREA) -core_area $::env(CORE_AREA) -site $::env(PLACE_SITE)
 
-global_placement -density [expr {$::env(PL_TARGET_DENSITY_PCT) / 100.0}] -pad_right $::env(GPL_CELL_PADDING)
+set density [expr {$::env(PL_TARGET_DENSITY_PCT) / 100.0 + ($::env(PL_ROUTABILITY_DRIVEN) ? [thin_selectors] : 0)}]
+global_placement -density $density -pad_right $::env(GPL_CELL_PADDING)
 foreach cell [$::block getInsts] { note $cell {*}[$cell getLocation] }
 close $places

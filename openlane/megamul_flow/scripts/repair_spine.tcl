@@ -5,7 +5,6 @@ unset_propagated_clock [all_clocks]
 source $::env(SCRIPTS_DIR)/openroad/common/set_rc.tcl
 estimate_parasitics -placement
 
-# The margin eases the aim a little, since each path that misses it costs seconds.
-repair_timing -setup -verbose -skip_last_gasp -skip_gate_cloning -skip_pin_swap -setup_margin -0.4
+repair_timing -setup -verbose -skip_last_gasp -skip_gate_cloning -skip_pin_swap
 report_checks -path_delay max -fields {fanout cap slew} -group_path_count 200 > $::env(STEP_DIR)/paths.rpt
 write_views

@@ -35,9 +35,14 @@ proc fan_out {net from sinks} {
 }
 
 buffer_ports
+# A reset has the least time of all that reaches a tile, since it fans out inside.
+set resets [lmap cell [$::block getInsts] {
+    expr {[$cell isBlock] && [set pin [$cell findITerm rst]] ne "NULL" ? [$pin getNet] : [continue]}
+}]
 foreach net [$::block getNets] {
     set driver [$net getFirstOutput]
-    if {[$net isSpecial] || $driver eq "NULL" || [llength [$net getITerms]] <= 2 * $leaf_loads} continue
+    if {[$net isSpecial] || $driver eq "NULL"} continue
+    if {[llength [$net getITerms]] <= 2 * $leaf_loads && $net ni $resets} continue
     set sinks [lmap pin [$net getITerms] { expr {$pin eq $driver ? [continue] : [list $pin {*}[place_of $pin]]} }]
     # Tiles get a tree of their own, or each would hang at the far end of one that is made for the hub.
     set kinds {}

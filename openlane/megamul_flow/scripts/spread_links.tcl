@@ -17,12 +17,21 @@ set right [expr {[[$::block getCoreArea] xMax] - 50000}]
 proc is_link {pin} { return [expr {![[$pin getInst] isBlock] && [string match routing.* [[$pin getInst] getName]]}] }
 proc clamp {value low high} { return [expr {min(max($value, $low), $high)}] }
 
-# The pin that feeds a link's register, or the gate that resets it.
+# The pin that feeds a link's register, or the gate that resets it. The reset's own link starts at a port, and has none.
 proc feeder {cell} {
     foreach pin [$cell getITerms] {
         set net [$pin getNet]
         if {[$pin isInputSignal] && [$net getName] ni {clk rst}} { return [$net getFirstOutput] }
     }
+}
+
+# A register of the hub has been drawn towards the tile too, so it first goes back to its logic.
+proc start_of_link {source} {
+    if {$source eq ""} { return [lrange [[$::block findBTerm rst] getFirstPinLocation] 1 2] }
+    if {[llength [[$source getNet] getITerms]] == 2 && [set data [[$source getInst] findITerm D]] ne "NULL"} {
+        [$source getInst] setLocation {*}[place_of [[$data getNet] getFirstOutput]]
+    }
+    return [place_of $source]
 }
 
 # The next trunk between two places. Steps of the golden ratio fill a band evenly, however many there are.
@@ -58,16 +67,12 @@ foreach last [$::block getInsts] {
     set sinks [lsearch -all -inline -exact -not [$net getITerms] [$last getFirstOutput]]
     if {![llength $sinks] || [is_link [lindex $sinks 0]]} continue
     set chain [list $last]
-    while {[is_link [set source [feeder [lindex $chain 0]]]] && ![string match *conb* [[[$source getInst] getMaster] getName]]} {
+    while {[set source [feeder [lindex $chain 0]]] ne "" && [is_link $source]} {
+        if {[string match *conb* [[[$source getInst] getMaster] getName]]} break
         set chain [linsert $chain 0 [$source getInst]]
     }
 
-    # The hub's own register has been drawn towards the tile too, away from its logic.
-    if {[llength [[$source getNet] getITerms]] == 2 && [set data [[$source getInst] findITerm D]] ne "NULL"} {
-        [$source getInst] setLocation {*}[place_of [[$data getNet] getFirstOutput]]
-    }
-
-    lassign [place_of $source] x0 y0
+    lassign [start_of_link $source] x0 y0
     set xs [lsort -integer [list $x0 {*}[lmap pin $sinks { lindex [place_of $pin] 0 }]]]
     set ys [lsort -integer [lmap pin $sinks { lindex [place_of $pin] 1 }]]
     set trunk [trunk_between [lindex $xs 0] [lindex $xs end]]
