@@ -16,6 +16,7 @@ from .registered_sub_cache import RegisteredSubCache
 LOGIC_MHZ = 150.0
 SRAM_MHZ = 110.0  # a macro's read has only the second half of the cycle
 TILE_MHZ = 125.0  # each macro's register is beside it
+SHORT_ROW = 6  # macros. A longer row's read bus is slower than they are, and its tile gets ``SRAM_MHZ``.
 CHIP_MHZ = 118.0  # of a chip of tiles, at which `fast` takes 1.5 ms for its largest product
 MIN_MHZ, MAX_MHZ = 1, 1000
 
@@ -71,8 +72,9 @@ def build_block(name: str, config: Config, clock_mhz: float | None = None) -> Bl
     rtl = Design(rtl.top, sub_cache.with_macros(rtl.files, plan))
     if name == "chip" and config.lanes > 1:
         tile = build_block("tile", config, clock_mhz)
-        return Block(name, rtl, clock_mhz or CHIP_MHZ, None, config, tile)
-    return Block(name, rtl, clock_mhz or (TILE_MHZ if name == "tile" else SRAM_MHZ), plan, config)
+        return Block(name, rtl, clock_mhz or min(CHIP_MHZ, tile.clock_mhz), None, config, tile)
+    usual_mhz = TILE_MHZ if name == "tile" and plan.count <= SHORT_ROW else SRAM_MHZ
+    return Block(name, rtl, clock_mhz or usual_mhz, plan, config)
 
 
 def check_size(name: str, config: Config) -> None:

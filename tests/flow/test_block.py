@@ -24,6 +24,17 @@ def test_the_hash_follows_the_rtl_and_nothing_else():
     assert build_block("sub_cache", dataclasses.replace(MINI, cache_words=128)).rtl_digest != digest
 
 
+@pytest.mark.parametrize(
+    ("macros_in_row", "asked", "chip_mhz", "tile_mhz"),
+    [(6, None, 118, 125), (6, 90, 90, 90), (8, None, 110, 110)],
+)
+def test_a_chip_is_asked_for_no_faster_clock_than_its_tile(macros_in_row, asked, chip_mhz, tile_mhz):
+    chip = build_block(
+        "chip", dataclasses.replace(PRESETS["shuttle"], cache_words=2048 * macros_in_row), asked
+    )
+    assert (chip.clock_mhz, chip.tile.clock_mhz) == (chip_mhz, tile_mhz)
+
+
 def test_the_period_is_never_longer_than_the_clock_allows():
     assert build_block("sub_cache", MINI, 150).period_ns == 6.666
 

@@ -42,8 +42,8 @@ class _Shown(NamedTuple):
     "--clock",
     type=float,
     metavar="MHZ",
-    help="The clock to meet.  [default: 125 for a tile or a chip of tiles, 110 for other blocks with SRAM, "
-    "or else 150]",
+    help="The clock to meet.  [default: 118 for a chip of tiles and 125 for its tile; 110 for those of fhe "
+    "and for other blocks with SRAM; or else 150]",
 )
 @click.option(
     "-o",
