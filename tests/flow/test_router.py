@@ -23,12 +23,12 @@ pytestmark = pytest.mark.xdist_group("levels")  # which builds the router once
 
 @pytest.fixture
 def route(tmp_path):
-    def run(places, nets, walls=(), resume=False):
+    def run(places, nets, walls=(), resume=False, more=()):
         """``places`` are sites and rows of gates, and each net runs from one gate to another."""
         lines = [f"instance gate {site * SITE} {row * ROW} 0 {row % 2}" for site, row in places]
         lines += [f"supply {layer} {' '.join(map(str, box))}" for layer, *box in walls]
         lines += [f"net n{a}_{b} 0 terminal {a} X terminal {b} A" for a, b in nets]
-        (tmp_path / "problem.txt").write_text(LIBRARY + "\n".join(lines))
+        (tmp_path / "problem.txt").write_text(LIBRARY + "\n".join([*lines, *more]))
         checkpoint = [(tmp_path / "routes.bin").rename(tmp_path / "before.bin")] if resume else []
         done = subprocess.run([router_program.path(), tmp_path, *checkpoint], capture_output=True, text=True)
         return done.returncode, done.stdout
@@ -97,3 +97,16 @@ def test_a_second_run_keeps_the_nets_that_have_not_changed(route, tmp_path):
     assert "1 of 2 nets to route" in log
     assert wires(tmp_path)["n0_2"] == before["n0_2"]
     assert wires(tmp_path)["n1_3"] != before["n1_3"]
+
+
+def test_a_net_that_loses_its_edge_pin_to_a_delay_cell_keeps_its_way(route, tmp_path):
+    places, port = [(20, 2), (800, 2)], "port 2 399100 5460 400000 5760"
+    detour = wall(range(4), gap=(20000, 24000))
+    route(places, [], detour, more=[f"net long 0 terminal 0 X {port}"])
+    delayed = ["net long 0 terminal 0 X terminal 1 A", f"net short 0 terminal 1 X {port}"]
+
+    status, log = route(places, [], resume=True, more=delayed)
+    assert (status, metric(log, "drc_errors")) == (0, 0)
+    xs = [int(x) for x in re.findall(r"\( (\d+) ", wires(tmp_path)["long"])]
+    assert 800 * SITE < max(xs) < 810 * SITE  # it ends at the cell
+    assert metric(log, "wirelength") > metric(route(places, [], more=delayed)[1], "wirelength") + 20

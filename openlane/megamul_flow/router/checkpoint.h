@@ -30,7 +30,9 @@ inline void save_routes(std::ostream& out, const Design& design) {
   }
 }
 
-// A route is kept if it still ends on just the net's pins, and nothing has come in its way.
+// A route is kept if nothing has come in its way, and it still ends on just the net's pins. So is one that
+// has lost a pin at an edge to a delay cell: it came through a full channel, where it would not find another
+// way.
 inline void restore_routes(std::istream& in, Design& design, Grid& grid) {
   std::unordered_map<std::string, Net*> nets;
   for (auto& net : design.nets) nets[net.name] = &net;
@@ -39,13 +41,17 @@ inline void restore_routes(std::istream& in, Design& design, Grid& grid) {
     auto accesses = read_items<Access>(in);
     auto route = read_items<Segment>(in);
     Net* net = nets[{name.begin(), name.end()}];
-    bool fits = net && net->terminals.size() == accesses.size();
-    for (size_t number = 0; fits && number < accesses.size(); number++) {
-      Terminal& terminal = net->terminals[number];
+    if (!net) continue;
+    size_t lost = accesses.size(),
+           lost_at_edge = std::ranges::count(accesses, Access::BY_STUB, &Access::kind);
+    for (auto& terminal : net->terminals) {
       auto same = [](const Access& a, const Access& b) { return a.at == b.at && a.entry == b.entry; };
       auto found = std::ranges::find_first_of(terminal.choices, accesses, same);
-      if ((fits = found != terminal.choices.end())) terminal.chosen = *found;
+      terminal.is_new = found == terminal.choices.end();
+      terminal.chosen = terminal.is_new ? terminal.choices[0] : *found;
+      if (!terminal.is_new) lost--, lost_at_edge -= found->kind == Access::BY_STUB;
     }
+    bool fits = net->has_new_terminal() ? lost_at_edge && !net->terminals[0].is_new : !lost;
     for (auto& segment : route)
       segment.each_node(
           [&](Node node) { fits = fits && !(segment.is_via() ? grid[node].no_pad : grid[node].no_wire); });

@@ -1,6 +1,7 @@
 // A placed design, as scripts/routing_problem.tcl lists it, and the routes that its nets have so far.
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <istream>
 #include <stdexcept>
@@ -54,6 +55,7 @@ struct Terminal {
   Pin* pin;
   std::vector<Access> choices;
   Access chosen;
+  bool is_new = false;  // to a route that was kept from an earlier run, which does not reach it yet
 };
 
 // A straight wire or one via, from the lesser node to the greater.
@@ -80,6 +82,7 @@ struct Net {
   bool routed = false;
   int attempts = 0;
 
+  bool has_new_terminal() const { return std::ranges::any_of(terminals, &Terminal::is_new); }
   int half_perimeter() const {
     Point first = terminals[0].choices[0].at;
     Rect box = Rect::between(first, first);

@@ -40,7 +40,7 @@ inline std::optional<Antenna> find_antenna(const Net& net) {
       int length = to.at().x - from.at().x + to.at().y - from.at().y;
       tallies[piece(from.layer == layer ? from : to)].length_nm += length ? length : pad_nm;
     }
-    for (auto& [instance, pin, choices, access] : net.terminals) {
+    for (auto& [instance, pin, choices, access, is_new] : net.terminals) {
       Tally& tally = tallies[piece(access.entry)];
       tally.gate += pin->gate_um2, tally.diffusion += pin->diffusion_um2;
       if (access.entry.layer == layer)

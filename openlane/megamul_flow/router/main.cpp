@@ -61,6 +61,11 @@ static void route(const fs::path& folder, const char* checkpoint) {
     auto map = create(folder / "congestion.pgm");
     planner.draw(map);
   }
+  // Kept routes let go of their old ends before new nets look for a way there.
+  std::vector<Net*> extended;
+  for (auto& net : design.nets)
+    if (net.routed && net.has_new_terminal()) extended.push_back(&net);
+  nets.insert(nets.begin(), extended.begin(), extended.end());
 
   Maze maze(grid);
   Negotiation negotiation(design, grid, maze);

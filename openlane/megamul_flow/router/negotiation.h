@@ -51,7 +51,7 @@ class Negotiation {
   static constexpr int PAGE_NM = PAGE * PITCH_Y, CUT_NM = 6000;
 
   bool is_disputed(const Net& net) const {
-    bool shares = !net.awkward.empty();
+    bool shares = !net.awkward.empty() || net.has_new_terminal();
     each_claim(net, [&](Claim claim) { shares |= grid.users(claim) > 1; });
     return shares;
   }
@@ -90,7 +90,7 @@ class Negotiation {
     if (!mends || !wiring.mend(net, CUT_NM * (1 << attempt % 8 / 2), margin * PAGE_NM))
       while (!wiring.route(net, margin * PAGE_NM))
         if ((margin *= 2) > 20) throw std::runtime_error("there is no way for " + net.name);
-    for (auto& terminal : net.terminals) grid.reserve(terminal, true);
+    for (auto& terminal : net.terminals) grid.reserve(terminal, true), terminal.is_new = false;
     grid.occupy(net, 1);
     net.routed = true, routed++;
   }

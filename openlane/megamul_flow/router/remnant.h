@@ -35,7 +35,8 @@ class Remnant {
       link(run);
     }
     std::multimap<Node, Terminal*> terminals;
-    for (auto& terminal : net.terminals) terminals.emplace(terminal.chosen.entry, &terminal);
+    for (auto& terminal : net.terminals)
+      if (!terminal.is_new) terminals.emplace(terminal.chosen.entry, &terminal);
 
     struct Step {
       Node node, from;
@@ -61,6 +62,8 @@ class Remnant {
         if (next != from) steps.push_back({next, node, part});
     }
     for (Node node : cut) remove(node);
+    for (auto& terminal : net.terminals)
+      if (terminal.is_new) parts.push_back({{}, &terminal});
   }
 
   void link(const std::vector<Node>& path) {

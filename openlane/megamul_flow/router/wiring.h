@@ -34,13 +34,15 @@ class Wiring {
     return true;
   }
 
-  // Finds another way for just what lies within `radius` of a dispute.
+  // Finds another way for just what lies within `radius` of a dispute, and joins new terminals.
   bool mend(Net& net, int radius, int margin) {
     Remnant remnant(net, grid, radius);
     maze.close_pages();
     for (int page = -1; Node node : remnant.cut)
       if (std::exchange(page, grid.page_of(node)) != grid.page_of(node))
         maze.open_pages(grid.outline(page), margin);
+    for (auto& terminal : net.terminals)
+      if (terminal.is_new) maze.open_pages(Rect::around(terminal.chosen.entry.at(), {0, 0}), 5 * margin);
 
     auto& parts = remnant.parts;
     tree = parts[0].nodes, driver = parts[0].terminal;

@@ -7,20 +7,23 @@ from librelane.steps import OpenROAD
 
 from . import checks
 from .extraction import Extract
-from .hold import NearHold, RepairRoutedHold
 from .picture import Picture
+from .repair import NearHold, NearSetup, RepairRoutedHold
 from .routing import GridRoute
 from .supply import Supply
 
 FIRST_GDS_CHECK = checks.MacroGeometry
 
 
-def sequence(timing: Any, *, views: Sequence[Any] = (), magic: bool = False, netgen: bool) -> list[Any]:
+def sequence(
+    timing: Any, *, late_clocks: bool = False, views: Sequence[Any] = (), magic: bool = False, netgen: bool
+) -> list[Any]:
     """Hold is repaired on the real wires: once with a margin, and again if sign-off still finds a failure."""
     return [
         GridRoute,
         Extract,
         NearHold,
+        *([NearSetup] if late_clocks else []),
         RepairRoutedHold,
         _after_repair(GridRoute),
         _after_repair(Extract),

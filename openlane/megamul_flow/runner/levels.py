@@ -68,7 +68,7 @@ class ClockTree(Scripted, DatabaseOnly, OpenROAD.CTS):
 
 
 class RepairSpine(DatabaseOnly, steps.RepairSetup):
-    sources = (SCRIPTS / "repair_spine.tcl",)
+    sources = (SCRIPTS / "repair_spine.tcl", SCRIPTS / "buffers.tcl")
 
 
 class RepairSetup(DatabaseOnly, steps.RepairSetup):
@@ -82,4 +82,5 @@ def sequence(*, is_tile: bool, netgen: bool, place_only: bool) -> list[Any]:
         placing = [Frame, Place, SpreadLinks, Repeaters, RepairSpine, ClockTree]
     if place_only:
         return [*placing, steps.PlacedClock]
-    return placing + finishing.sequence(TileTiming if is_tile else ChipTiming, netgen=netgen)
+    timing = TileTiming if is_tile else ChipTiming
+    return placing + finishing.sequence(timing, late_clocks=not is_tile, netgen=netgen)

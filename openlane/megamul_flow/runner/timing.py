@@ -30,8 +30,13 @@ def project_folder(config: Any) -> Path:
     return Path(config["PNR_SDC_FILE"]).parent
 
 
+def tiles(config: Any) -> list[str]:
+    """Every macro but an SRAM is taken for a tile."""
+    return [name for name in config["MACROS"] or {} if not name.startswith(SRAM_PREFIX)]
+
+
 class ChipTiming(Scripted, OpenROAD.OpenROADStep):
-    """Nine corners under ``border_constraints.sdc``. Every macro but an SRAM is taken for a tile."""
+    """Nine corners under ``border_constraints.sdc``."""
 
     id = "Megamul.Timing"
     name = "Sign-off Timing"
@@ -85,7 +90,7 @@ class ChipTiming(Scripted, OpenROAD.OpenROADStep):
             "_SPEF": self.toolbox.filter_views(self.config, state[DesignFormat.SPEF], corner)[0],
             "_FOLDER": str(folder),
             "_PARTS": parts,
-            "_TILES": [name for name in self.config["MACROS"] or {} if not name.startswith(SRAM_PREFIX)],
+            "_TILES": tiles(self.config),
             "_ACTIVITY": ACTIVITY,
             "_SLEWS": list(tile_model.SLEWS),
             "_LOADS": list(tile_model.LOADS),

@@ -6,5 +6,17 @@ source $::env(SCRIPTS_DIR)/openroad/common/set_rc.tcl
 estimate_parasitics -placement
 
 repair_timing -setup -verbose -skip_last_gasp -skip_gate_cloning -skip_pin_swap
+
+# That can strip a wire of several repeaters in a row, since it takes no account of the slew at the far end.
+source [file dirname [info script]]/buffers.tcl
+set family restored
+set repeater buf_8
+foreach net [$::block getNets] {
+    if {[llength [set pins [$net getITerms]]] != 2 || [set driver [$net getFirstOutput]] eq "NULL"} continue
+    set sink [lindex $pins [expr {[lindex $pins 0] eq $driver}]]
+    set ends [list [place_of $driver] [place_of $sink]]
+    if {[distance {*}$ends] > 2 * $span} { $sink connect [repeat $net {*}$ends] }
+}
+estimate_parasitics -placement
 report_checks -path_delay max -fields {fanout cap slew} -group_path_count 200 > $::env(STEP_DIR)/paths.rpt
 write_views

@@ -1,4 +1,4 @@
-"""Hold repair after routing, from the failures that the timing step has listed."""
+"""Timing repair after routing: delay cells on data that is too early, and on the clock where it is late."""
 
 import math
 from collections import defaultdict
@@ -12,9 +12,14 @@ from librelane.steps import OpenROAD
 
 from . import slacks
 from .scripted import SCRIPTS, Scripted, SignoffScript
-from .timing import FIGURES
+from .timing import FIGURES, tiles
 
 _MARGIN_NS = 0.04
+
+# Less hold slack than this is repaired too, for the corners between and for the wires that a repair moves.
+# Those to a tile are long, and move the most.
+_NEAR_NS = {"ff": 0.03, "ss": 0.08}
+_NEAR_AT_TILE_NS = {"ff": 0.1, "ss": 0.25}
 
 # The least that each cell adds, in ns: its faster edge into one gate, derated. The quickest is first.
 _DELAYS = {
@@ -22,25 +27,51 @@ _DELAYS = {
     "sky130_fd_sc_hd__dlygate4sd1_1": {"ff": 0.1, "tt": 0.16, "ss": 0.32},
     "sky130_fd_sc_hd__dlygate4sd3_1": {"ff": 0.31, "tt": 0.47, "ss": 0.92},
 }
+_CLOCK_DELAY, _CLOCK_DELAY_NS = "sky130_fd_sc_hd__clkbuf_2", 0.1  # at the typical corner
 
 
 class NearHold(SignoffScript):
-    """Lists the pins that fail hold or nearly do, at the two extreme corners only."""
+    """Lists the pins that fail hold or nearly do, at the extreme corners only."""
 
     id = "Megamul.NearHold"
     name = "Hold Slacks"
     inputs = (DesignFormat.ODB, DesignFormat.SPEF)
     outputs = (FIGURES,)
-    sources = (SCRIPTS / "hold_slacks.tcl",)
-    margins_ns = (("min_ff", 0.03), ("max_ss", 0.08))  # for the corners between, and for new wires
+    sources = (SCRIPTS / "hold_slacks.tcl", Path(__file__))
 
     def run(self, state_in: Any, **kwargs: Any) -> Any:
+        extremes = [("min", "ff"), ("max", "ss")]
+        if tiles(self.config):  # their clock has more wire than the spine's, so any pairing may be worst
+            extremes += [("max", "ff"), ("min", "ss")]
         figures = {}
-        for start, margin_ns in self.margins_ns:
-            corner = next(name for name in self.config["STA_CORNERS"] if name.startswith(start))
+        for wires, process in extremes:
+            corner = _corner(self.config, wires, process)
             figures[corner] = librelane.common.Path(f"{self.step_dir}/{corner}.tsv")
-            self.run_corner(state_in, corner, _FIGURES=figures[corner], _MARGIN=margin_ns)
+            self.run_corner(
+                state_in,
+                corner,
+                _FIGURES=figures[corner],
+                _TILES=" ".join(tiles(self.config)),
+                _MARGIN=_NEAR_NS[process],
+                _TILE_MARGIN=_NEAR_AT_TILE_NS[process],
+            )
         return {FIGURES: figures}, {}
+
+
+class NearSetup(SignoffScript):
+    """Lists the few registers that need a later clock, at the typical corner with the most wire."""
+
+    id = "Megamul.NearSetup"
+    name = "Setup Slacks"
+    inputs = (DesignFormat.ODB, DesignFormat.SPEF, FIGURES)
+    outputs = (FIGURES,)
+    sources = (SCRIPTS / "setup_slacks.tcl",)
+
+    def run(self, state_in: Any, **kwargs: Any) -> Any:
+        corner = _corner(self.config, "max", "tt")
+        figures = librelane.common.Path(f"{self.step_dir}/{corner}.tsv")
+        self.run_corner(state_in, corner, _FIGURES=figures, _MARGIN=0.25, _MOST=50)
+        return {FIGURES: state_in[FIGURES] | {corner: figures}}, {}
 
 
 class RepairRoutedHold(Scripted, OpenROAD.OpenROADStep):
@@ -53,11 +84,14 @@ class RepairRoutedHold(Scripted, OpenROAD.OpenROADStep):
 
     def run(self, state_in: Any, **kwargs: Any) -> Any:
         lacking: dict[str, dict[str, float]] = defaultdict(dict)
+        chains = {}
         for corner, figures in state_in[FIGURES].items():
-            process = corner.split("_")[1]
-            for pin, slack in slacks.read_rows(Path(figures))["failing_hold"]:
+            process, rows = corner.split("_")[1], slacks.read_rows(Path(figures))
+            for pin, ns in rows["late_clock"]:
+                chains[pin] = [_CLOCK_DELAY] * math.ceil(float(ns) / _CLOCK_DELAY_NS)
+            for pin, slack in rows["failing_hold"]:
                 lacking[pin][process] = max(lacking[pin].get(process, 0), _MARGIN_NS - float(slack))
-        chains = {pin: _chain(delays) for pin, delays in lacking.items()}
+        chains |= {pin: _chain(delays) for pin, delays in lacking.items()}
         count = {"megamul__hold_repair__count": sum(map(len, chains.values()))}
         if not chains:
             return {}, count
@@ -65,6 +99,10 @@ class RepairRoutedHold(Scripted, OpenROAD.OpenROADStep):
         Path(self.step_dir, "delays.tsv").write_text("".join(lines))
         views, metrics = super().run(state_in, **kwargs)
         return views, metrics | count
+
+
+def _corner(config: Any, wires: str, process: str) -> str:
+    return next(str(name) for name in config["STA_CORNERS"] if name.startswith(f"{wires}_{process}"))
 
 
 def _chain(lacking: Mapping[str, float]) -> list[str]:
