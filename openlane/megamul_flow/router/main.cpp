@@ -71,14 +71,16 @@ static void route(const fs::path& folder, const char* checkpoint) {
   Negotiation negotiation(design, grid, maze);
   Diodes diodes(design, grid, maze);
   size_t disputes = negotiation.settle(nets);
-  // A net that gives way to a diode may need one itself.
-  while (!disputes) {
+  // A net that gives way to a diode may need one itself. One that is mended may lose the use of its diode, so
+  // after a while the others must move. An antenna that is left at the end fails sign-off.
+  const int gentle_passes = 20, most_passes = 60;
+  for (int pass = 0; !disputes && pass < most_passes; pass++) {
     nets.clear();
     for (auto& net : design.nets)
       if (diodes.protect(net)) negotiation.check_drawing(net), nets.push_back(&net);
     if (nets.empty()) break;
     std::printf("%zu diodes\n", diodes.added.size());
-    disputes = negotiation.settle(nets);
+    disputes = negotiation.settle(pass < gentle_passes ? nets : negotiation.rivals_first(nets));
   }
   disputes = 0;
   for (auto& net : design.nets) {

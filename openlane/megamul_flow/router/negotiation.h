@@ -32,6 +32,14 @@ class Negotiation {
     }
   }
 
+  // An order for `settle` in which these nets move only if those in their way cannot.
+  std::vector<Net*> rivals_first(const std::vector<Net*>& nets) {
+    note_disputes();
+    auto order = suspects();
+    std::ranges::stable_partition(order, [&](Net* net) { return !std::ranges::count(nets, net); });
+    return order;
+  }
+
   // Returns the number of awkward places, and makes the net's way through each dearer.
   size_t check_drawing(Net& net) {
     net.awkward = Drawing(net).awkward;
