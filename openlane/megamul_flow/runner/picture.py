@@ -1,6 +1,7 @@
 """A picture of the layout: how densely the transistors and the upper wires cover each pixel.
 
-Drawing the shapes themselves would blot out a large die, where a pixel is twenty tracks wide.
+Drawing the shapes themselves would blot out a large die, where a pixel is twenty tracks wide. So would
+met5, which is an even mesh over all of it.
 """
 
 from functools import cache
@@ -15,7 +16,7 @@ from librelane.state import DesignFormat
 from librelane.steps import Step
 
 from . import macros
-from .layers import DIFF, MET2, MET3, MET4, MET5, Layer
+from .layers import DIFF, MET2, MET3, MET4, Layer
 from .rows import placements
 
 Cover = list[list[float]]  # the area in each pixel, from the bottom row up
@@ -27,7 +28,6 @@ _LAYERS = {  # from the bottom up: the colour, and the opacity at full cover, wh
     MET2.layer: (0x3D7DD8, 1.6),
     MET3.layer: (0x9FE4F8, 1.2),
     MET4.layer: (0xE8A33D, 0.9),
-    MET5.layer: (0xD5634C, 0.6),
 }
 
 

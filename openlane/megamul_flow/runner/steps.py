@@ -1,5 +1,6 @@
 """The flow of a flat block, from its gate-level netlist: LibreLane's steps, and a few of our own."""
 
+from pathlib import Path
 from typing import Any
 
 from librelane.common import Path as View
@@ -22,7 +23,7 @@ class RepairSetup(Scripted, OpenROAD.ResizerTimingPostCTS):
 
     id = "Megamul.RepairSetup"
     name = "Setup Repair"
-    sources = (SCRIPTS / "repair_setup.tcl",)
+    sources: tuple[Path, ...] = (SCRIPTS / "repair_setup.tcl",)
 
 
 class PlacedClock(SignoffScript):
