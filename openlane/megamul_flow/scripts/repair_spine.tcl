@@ -7,7 +7,7 @@ estimate_parasitics -placement
 
 repair_timing -setup -verbose -skip_last_gasp -skip_gate_cloning -skip_pin_swap
 
-# That can strip a wire of several repeaters in a row, since it takes no account of the slew at the far end.
+# That can strip a wire of several repeaters in a row, which leaves it slower than it was with them.
 source [file dirname [info script]]/buffers.tcl
 set family restored
 set repeater buf_8
