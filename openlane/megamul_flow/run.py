@@ -77,30 +77,26 @@ def run_steps(
     log = folder / "flow.log"
     steps: list[Step] = []
     started: Mapping[str, Any] = {"step": "LibreLane", "folder": folder}
-    cause = None
+    failure: Mapping[str, str] = {}
+    pipe = subprocess.PIPE  # the runner ends when its stdin closes, as it does on any way out of here
     with (
         log.open("w") as chatter,
-        subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, stderr=chatter, text=True) as runner,
+        subprocess.Popen(command, env=variables, stdin=pipe, stdout=pipe, stderr=chatter) as runner,
     ):
-        try:
-            for event in map(json.loads, runner.stdout or ()):
-                if event["event"] == "start":
-                    started = event
-                    progress(len(steps) + 1, event["total"], event["title"])
-                elif event["event"] == "finish":
-                    cost = event["wall"], event["cpu"], event["memory"]
-                    steps.append(
-                        Step(
-                            started["step"], started["title"], Path(started["folder"]), event["reused"], *cost
-                        )
-                    )
-                else:
-                    cause = event["cause"]
-        except BaseException:
-            runner.terminate()
-            raise
+        for event in map(json.loads, runner.stdout or ()):
+            if event["event"] == "start":
+                started = event
+                progress(len(steps) + 1, event["total"], event["title"])
+            elif event["event"] == "finish":
+                place, cost = Path(started["folder"]), (event["wall"], event["cpu"], event["memory"])
+                steps.append(Step(started["step"], started["title"], place, event["reused"], *cost))
+            else:
+                failure = event
+        runner.wait()
     if runner.returncode:
-        cause = cause or log.read_text().strip().rpartition("\n")[2] or f"exit status {runner.returncode}"
-        logs = sorted(Path(started["folder"]).rglob("*.log"), key=os.path.getmtime) or [log]
-        raise FlowError(f"{started['step']} failed: {' '.join(cause.split())[:300]} (see {logs[-1]})")
+        last_line = log.read_text().strip().rpartition("\n")[2]
+        cause = failure.get("cause") or last_line or f"exit status {runner.returncode}"
+        logs = Path(started["folder"]).rglob(failure.get("log", "*.log"))
+        latest = max(logs, key=os.path.getmtime, default=log)
+        raise FlowError(f"{started['step']} failed: {' '.join(cause.split())[:300]} (see {latest})")
     return steps

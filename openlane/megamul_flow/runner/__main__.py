@@ -23,7 +23,7 @@ from librelane.flows import Flow
 from librelane.state import State
 from librelane.steps import StepError, StepException
 
-from . import levels
+from . import levels, lifeline
 from .checks import LayoutVersusSchematicWithNetgen
 from .finishing import FIRST_GDS_CHECK
 from .steps import sequence
@@ -43,6 +43,7 @@ def main() -> int:
     parser.add_argument("--gds", type=Path, help="check this file instead; the checks' folders go beside it")
     options = parser.parse_args()
 
+    lifeline.hold()
     reports = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
     del os.environ["PYTHONPATH"]  # it was there to find this package
@@ -94,6 +95,9 @@ def main() -> int:
             cost = {"wall": time.monotonic() - wall, "cpu": _cpu_seconds() - cpu, "memory": _peak_bytes()}
             record.with_suffix(".part").write_text(json.dumps({"key": key, **cost}))
             record.with_suffix(".part").replace(record)
+        if disputes := state.metrics.get("route__drc_errors"):  # or the checks would spend an hour on shorts
+            report(event="failure", cause=f"{disputes} routing violations are left", log="router.log")
+            return 1
         report(event="finish", reused=reused, **json.loads(record.read_text()))
         if step.id == options.until:
             break

@@ -87,7 +87,7 @@ def _attempt(work: Callable[[Job, Note], Outcome], job: Job, digest: str, topic:
 
 def _end_tools() -> None:
     """On a worker that is about to close. A tool that outlived it would write in an unlocked folder."""
-    for tool in psutil.Process().children():
+    for tool in psutil.Process().children(recursive=True):
         with suppress(psutil.NoSuchProcess):
             tool.terminate()
 
