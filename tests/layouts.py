@@ -1,8 +1,11 @@
 """Result files with chosen figures, which stand in for hours of routing."""
 
-from dataclasses import asdict
+import json
+from dataclasses import asdict, replace
 
+from megamul_flow import signoff
 from megamul_flow.result import Result, Violations
+from megamul_flow.synthesis import synthesise
 
 
 def layout(block, config, *, area_mm2, cells_mm2, tt, ss, macros=0, rtl_digest="", **violations):
@@ -32,6 +35,16 @@ def tiled(config, *, die_um=(3000, 3000), tile_um=(2500, 1500), tt=130, tile_tt=
         return plain.model_copy(update={"die_um": size, "fmax_with_parasitics_mhz": mhz - 30, **fields})
 
     return level("chip", die_um, tt, tile=level("tile", tile_um, tile_tt))
+
+
+def with_metrics(block, real, folder, metrics):
+    """A real layout, judged as if its last step had ended with these metrics."""
+    state = real.steps[-1].state
+    state["metrics"] |= metrics
+    (folder / "state_out.json").write_text(json.dumps(state))
+    steps = [*real.steps[:-1], replace(real.steps[-1], folder=folder)]
+    result = signoff.measure(block, synthesise(block), steps, {}, 1, real.result.tile)
+    return replace(real, result=result, steps=steps)
 
 
 def _empty_fields():

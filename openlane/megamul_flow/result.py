@@ -21,6 +21,7 @@ class Violations(BaseModel, frozen=True):
     macro_geometry: int
     drc: int
     lvs: int
+    ir_drop: int = 0  # from version 2
 
 
 class StepCost(BaseModel, frozen=True):

@@ -18,6 +18,7 @@ _CHECKS = {
     "routing": ("Megamul.Route", "routing violations", "router.log"),
     "antenna": ("OpenROAD.CheckAntennas", "nets that break an antenna rule", "reports/antenna_summary.rpt"),
     "power_grid": ("Megamul.Supply", "gaps in the power grid", "supply.rpt"),
+    "ir_drop": ("Megamul.Supply", "supply that sags below the slow corner's", "supply.rpt"),
     "setup": ("Megamul.Timing", "paths or pulses too slow for the clock", "summary.rpt"),
     "hold": ("Megamul.Timing", "hold violations", "summary.rpt"),
     "unconstrained": ("Megamul.Timing", "corners with untimed paths", "summary.rpt"),
@@ -25,6 +26,7 @@ _CHECKS = {
     "lvs": ("Megamul.LVS", "differences between layout and netlist", "lvs.rpt"),
     "drc": ("Megamul.DRC", "design-rule violations", "drc.rpt"),
 }
+_HEADROOM_VOLTS = 1.8 - 1.6  # from the supply at the ports to the least that the cells are timed at
 _AREA_BY_CLASS = "design__instance__area__class:"
 _MACRO_FINDING = "megamul__macro_drc__count:"
 
@@ -49,6 +51,13 @@ def measure(
     def worst(metric: str) -> dict[str, float]:
         return {corner: round(min(slacks), 3) for corner, slacks in by_corner(metric).items()}
 
+    # A tile's ports have only a budget. The chip times them.
+    period = "megamul__inner_period" if block.name == "tile" else "megamul__period"
+    fmax_mhz = {corner: round(1000 / ns, 1) for corner, (ns,) in by_corner(period, ["nom"]).items()}
+    # The drop was solved at the stated clock, and power follows the clock.
+    both_drops = sum(metrics[f"ir__drop__worst__net:{net}"] for net in ("VPWR", "VGND"))
+    slow_sag_volts = both_drops * fmax_mhz["ss"] / block.clock_mhz
+
     violations = Violations(
         routing=metrics["route__drc_errors"],
         antenna=metrics["antenna__violating__nets"],
@@ -60,6 +69,7 @@ def measure(
         macro_geometry=metrics["megamul__macro__missing"],
         drc=metrics["megamul__drc__count"],
         lvs=metrics["megamul__lvs__count"],
+        ir_drop=int(slow_sag_volts > _HEADROOM_VOLTS),
     )
     findings: dict[str, dict[str, int]] = defaultdict(dict)
     for name, count in metrics.items():
@@ -79,8 +89,6 @@ def measure(
         leakage_mw += tiles * tile.leakage_mw
         setup, hold = (worst(f"megamul__border__{check}__ws") for check in ("setup", "hold"))
         optional |= {"tile": tile, "border_slack_ns": {"setup": setup["tt"], "hold": min(hold.values())}}
-    # A tile's ports have only a budget. The chip times them.
-    period = "megamul__inner_period" if block.name == "tile" else "megamul__period"
 
     return Result(
         block=block.name,
@@ -99,7 +107,7 @@ def measure(
         macros=macros,
         wire_length_mm=round(metrics["route__wirelength"] / 1000, 1),
         clock_mhz=block.clock_mhz,
-        fmax_mhz={c: round(1000 / ns, 1) for c, (ns,) in by_corner(period, ["nom"]).items()},
+        fmax_mhz=fmax_mhz,
         setup_slack_ns=worst("timing__setup__ws"),
         hold_slack_ns=worst("timing__hold__ws"),
         slew_violations={c: max(n) for c, n in by_corner("design__max_slew_violation__count").items()},

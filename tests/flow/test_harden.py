@@ -8,15 +8,13 @@ from pathlib import Path
 
 import pytest
 
+from layouts import with_metrics
 from megamul._cli import run
-from megamul_flow import netlist, signoff
+from megamul_flow import netlist
 from megamul_flow.block import build_block
 from megamul_flow.harden import harden
-from megamul_flow.project import write_project
 from megamul_flow.result import read_result
-from megamul_flow.run import FlowError, run_steps
-from megamul_flow.synthesis import synthesise
-from megamul_flow.toolset import Toolset
+from megamul_flow.run import FlowError
 from megamul_pdk.openroad import LAYOUT
 from megamul_rtl.config import PRESETS
 
@@ -162,40 +160,20 @@ def test_a_failure_names_the_step_the_cause_and_the_report(spoiled):
     ],
 )
 def test_each_tools_count_reaches_the_verdict(block, layout, tmp_path, metric, check):
-    state = layout.steps[-1].state
-    assert state["metrics"][metric] == 0
-    state["metrics"][metric] = 3
-    (tmp_path / "state_out.json").write_text(json.dumps(state))
-    steps = [*layout.steps[:-1], dataclasses.replace(layout.steps[-1], folder=tmp_path)]
-
-    result = signoff.measure(block, synthesise(block), steps, {}, 1)
-    assert {name: count for name, count in result.violations if count} == {check: 3}
+    assert layout.steps[-1].state["metrics"][metric] == 0
+    changed = with_metrics(block, layout, tmp_path, {metric: 3})
+    assert {name: count for name, count in changed.result.violations if count} == {check: 3}
     with pytest.raises(FlowError, match="is not signed off"):
-        signoff.require_signed_off(result, steps)
+        changed.require_signed_off()
 
 
-def test_a_run_resumes_and_redoes_only_what_a_change_touches(block, tmp_path):
-    folder = tmp_path / "a run"
-    write_project(block, synthesise(block), folder / "project")
+def test_ir_drop_must_leave_the_slow_corners_supply_at_the_slow_corners_clock(block, layout, tmp_path):
+    def losing(power_volts, ground_volts):
+        to_stated = layout.result.clock_mhz / layout.result.fmax_mhz["ss"]
+        drops = {"VPWR": power_volts, "VGND": ground_volts}
+        metrics = {f"ir__drop__worst__net:{net}": volts * to_stated for net, volts in drops.items()}
+        return with_metrics(block, layout, tmp_path, metrics)
 
-    def reused(until, progress=lambda *step: None):
-        return [
-            step.reused for step in run_steps(folder, Toolset(), threads=1, progress=progress, until=until)
-        ]
-
-    def interrupt(number, total, title):
-        if number == 3:
-            raise KeyboardInterrupt
-
-    def change(**settings):
-        config = folder / "project" / "config.json"
-        config.write_text(json.dumps(json.loads(config.read_text()) | settings))
-
-    with pytest.raises(KeyboardInterrupt):
-        reused("OpenROAD.CutRows", interrupt)
-    assert reused("OpenROAD.CutRows") == [True, True, False]
-    change(FP_MACRO_VERTICAL_HALO=12)
-    assert reused("OpenROAD.CutRows") == [True, True, False]
-    change(CORE_AREA=[0, 0, 1, 1])
-    with pytest.raises(FlowError, match=r"OpenROAD.Floorplan failed: .+ \(see .+floorplan.log\)"):
-        reused("OpenROAD.CutRows")
+    assert losing(0.15, 0.049).result.signed_off
+    with pytest.raises(FlowError, match=r"Megamul.Supply found 1 supply that sags .*supply.rpt\)$"):
+        losing(0.15, 0.051).require_signed_off()

@@ -1,17 +1,19 @@
 """A small chip of two tiles goes through both levels of the hierarchical flow."""
 
-import dataclasses
-import json
 from pathlib import Path
 
 import pytest
 
-from megamul_flow import signoff
+from layouts import with_metrics
+from megamul_flow import router_program
 from megamul_flow.block import TILE_MHZ, Block
-from megamul_flow.harden import harden
+from megamul_flow.harden import find_signed_off, harden
+from megamul_flow.hierarchy.project import write_chip
 from megamul_flow.result import read_result
-from megamul_flow.run import FlowError
+from megamul_flow.run import FlowError, run_steps
+from megamul_flow.runner import slacks
 from megamul_flow.synthesis import synthesise
+from megamul_flow.toolset import Toolset
 from megamul_rtl.config import PRESETS
 from megamul_rtl.export import Design
 from megamul_sram import sub_cache
@@ -65,11 +67,45 @@ def test_the_views_of_both_levels_are_written_and_the_run_is_reused(chip, layout
 
 
 def test_a_hold_failure_at_the_chips_level_fails_the_chip(chip, layout, tmp_path):
-    state = layout.steps[-1].state
-    state["metrics"]["timing__hold_vio__count__corner:min_ff_n40C_1v95"] = 1
-    (tmp_path / "state_out.json").write_text(json.dumps(state))
-    steps = [*layout.steps[:-1], dataclasses.replace(layout.steps[-1], folder=tmp_path)]
-    result = signoff.measure(chip, synthesise(chip), steps, {}, 1, layout.result.tile)
+    changed = with_metrics(chip, layout, tmp_path, {"timing__hold_vio__count__corner:min_ff_n40C_1v95": 1})
     with pytest.raises(FlowError, match=r"found 1 hold violations \(see (\S+)summary.rpt\)") as failure:
-        signoff.require_signed_off(result, steps)
+        changed.require_signed_off()
     assert Path(str(failure.value).rpartition("see ")[2][:-1]).exists()
+
+
+@pytest.fixture(scope="module")
+def late_input(chip, layout, tmp_path_factory):
+    """The steps up to timing, of a chip with one input that comes a whole period late."""
+    folder = tmp_path_factory.mktemp("late_input")
+    write_chip(chip, synthesise(chip), find_signed_off(chip.tile), folder / "project")
+    with (folder / "project" / "signoff.sdc").open("a") as constraints:
+        constraints.write("set_input_delay {*}$border $period [get_ports {s_axis_data_tdata[3]}]\n")
+    return run_chip(folder, until="Megamul.Timing")
+
+
+def run_chip(folder, until):
+    return run_steps(folder, Toolset(), threads=1, progress=lambda *step: None, level="chip", until=until)
+
+
+def test_a_register_that_fails_setup_after_routing_is_clocked_later(late_input):
+    listed = next(step.folder for step in late_input if step.id == "Megamul.NearSetup")
+    ((pin, lacking_ns),) = slacks.read_rows(listed / "max_tt_025C_1v80.tsv")["late_clock"]
+    assert pin.startswith("beat_3")
+    assert float(lacking_ns) > 0.25  # the margin, so its slack was negative
+
+    metrics = late_input[-1].state["metrics"]
+    assert metrics["timing__setup__ws__corner:max_tt_025C_1v80"] > 0
+    assert metrics["timing__hold__ws__corner:min_ff_n40C_1v95"] > 0
+
+
+def test_a_run_stops_as_soon_as_routing_leaves_violations(late_input, tmp_path, monkeypatch):
+    router = tmp_path / "router"
+    router.write_text(f'#!/bin/sh\n"{router_program.path()}" "$@"\necho %OL_METRIC_I route__drc_errors 2\n')
+    router.chmod(0o755)
+    monkeypatch.setattr(router_program, "path", lambda: router)
+    routed = next(step.folder for step in late_input if step.id == "Megamul.Route")
+    (routed / "finished.json").unlink()
+
+    for _ in ("run", "reused"):
+        with pytest.raises(FlowError, match=r"Route failed: 2 routing violations .+/router.log\)$"):
+            run_chip(routed.parents[1], until="Megamul.Timing")

@@ -16,16 +16,18 @@ diode diode
 master gate 1380 2720 0
 pin A 0.126 0 shape -1 100 1075 400 1300
 pin X 0 0.4 shape -1 1000 255 1295 2465
-""" + "".join(f"row {10 * SITE} {row * ROW} 840 {row % 2}\n" for row in range(1, 9))
+"""
+ROWS = [(10, row, 840) for row in range(1, 9)]  # the first site, the number and the sites of each
 
 pytestmark = pytest.mark.xdist_group("levels")  # which builds the router once
 
 
 @pytest.fixture
 def route(tmp_path):
-    def run(places, nets, walls=(), resume=False, more=()):
+    def run(places, nets, walls=(), resume=False, more=(), rows=ROWS):
         """``places`` are sites and rows of gates, and each net runs from one gate to another."""
-        lines = [f"instance gate {site * SITE} {row * ROW} 0 {row % 2}" for site, row in places]
+        lines = [f"row {site * SITE} {row * ROW} {sites} {row % 2}" for site, row, sites in rows]
+        lines += [f"instance gate {site * SITE} {row * ROW} 0 {row % 2}" for site, row in places]
         lines += [f"supply {layer} {' '.join(map(str, box))}" for layer, *box in walls]
         lines += [f"net n{a}_{b} 0 terminal {a} X terminal {b} A" for a, b in nets]
         (tmp_path / "problem.txt").write_text(LIBRARY + "\n".join([*lines, *more]))
@@ -87,6 +89,20 @@ def test_only_a_long_wire_gets_a_diode(route, tmp_path, site, diodes):
     status, log = route([(20, 2), (site, 2)], [(0, 1)], walls)
     assert (status, metric(log, "drc_errors")) == (0, 0)
     assert len((tmp_path / "diodes.txt").read_text().splitlines()) == diodes
+
+
+def test_a_net_between_an_antenna_and_the_only_free_sites_gives_way(route, tmp_path):
+    # The antenna is on met1, so a diode is useless if its wire hops over the other net on met2.
+    places = [(20, 2), (800, 2), (60, 4), (820, 4)]
+    walls = [(layer, 15000, 0, 17000, 27200) for layer in (0, 1)] + [(2, 22000, 0, 400000, 27200)]
+    walls += [(1, 22000, 0, 150000, 27200), (1, 200000, 0, 400000, 27200), (1, 150000, 0, 200000, 10000)]
+    walls += [(0, 17000, 14000, 150000, 27200), (0, 200000, 14000, 400000, 27200)]
+    rows = [(site, row, 3) for site, row in places] + [(330, row, 100) for row in (6, 7, 8)]
+
+    status, log = route(places, [(0, 1), (2, 3)], walls, rows=rows)
+    assert (status, metric(log, "drc_errors")) == (0, 0)
+    assert "met2" in wires(tmp_path)["n2_3"]
+    assert 0 < log.count("diodes") < 60  # passes, after which the router would leave the antenna
 
 
 def test_a_second_run_keeps_the_nets_that_have_not_changed(route, tmp_path):

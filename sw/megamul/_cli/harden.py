@@ -231,6 +231,7 @@ def _layout(result: "Result", gds: Path) -> _Shown:
     if result.border_slack_ns:
         slacks = ", ".join(f"{ns:.2f} ns {check}" for check, ns in result.border_slack_ns.items())
         rows.append(("slack at their borders", slacks))
+    rows.append((f"IR drop at {result.clock_mhz:g} MHz", f"{result.ir_drop_mv:.0f} mV on the worse supply"))
     rows.append((f"violations at {result.clock_mhz:g} MHz", found or "none"))
     rows += [
         (
