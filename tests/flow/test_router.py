@@ -1,6 +1,7 @@
 """The router on problems small enough to reason about. test_harden and test_levels check real layouts."""
 
 import re
+import struct
 import subprocess
 
 import pytest
@@ -44,6 +45,15 @@ def metric(log, name):
 
 def wires(folder):
     return dict(re.findall(r"^- (\S+)(.*?);", (folder / "wires.def").read_text(), re.MULTILINE | re.DOTALL))
+
+
+def plant_route(checkpoint, segments):
+    """Replaces the segments of the only net, which follow its name and its ways into pins."""
+    saved, end = checkpoint.read_bytes(), 0
+    for item_size in (1, 24):
+        end += 8 + item_size * struct.unpack_from("Q", saved, end)[0]
+    packed = b"".join(struct.pack("6i", *segment) for segment in segments)
+    checkpoint.write_bytes(saved[:end] + struct.pack("Q", len(segments)) + packed)
 
 
 def wall(layers, gap=(0, 0)):
@@ -126,3 +136,23 @@ def test_a_net_that_loses_its_edge_pin_to_a_delay_cell_keeps_its_way(route, tmp_
     xs = [int(x) for x in re.findall(r"\( (\d+) ", wires(tmp_path)["long"])]
     assert 800 * SITE < max(xs) < 810 * SITE  # it ends at the cell
     assert metric(log, "wirelength") > metric(route(places, [], more=delayed)[1], "wirelength") + 20
+
+
+@pytest.mark.parametrize(("columns", "holes"), [(1, 1), (2, 0)])
+def test_a_patch_that_closes_a_small_ring_is_a_fault(route, tmp_path, columns, holes):
+    # A met2 wire curls back to a via, and the patch in the notch there leaves a hole of 0.13 µm² or of 0.38.
+    left, right = 300, 300 + columns
+    curl = [
+        (left, 9, 1, right, 9, 1),
+        (left, 9, 1, left, 11, 1),
+        (left, 11, 1, right, 11, 1),
+        (right, 10, 1, right, 11, 1),
+        (right, 10, 1, right, 10, 2),
+        (right, 10, 2, right + 3, 10, 2),
+    ]
+    problem = CROSSING[0], [(0, 2)]
+    route(*problem)
+    plant_route(tmp_path / "routes.bin", curl)
+    _, log = route(*problem, resume=True)
+    assert "RECT" in wires(tmp_path)["n0_2"]
+    assert metric(log, "drc_errors") == log.count("n0_2 is too near itself on met2") == holes

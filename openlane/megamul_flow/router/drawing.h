@@ -4,6 +4,7 @@
 #include <ostream>
 
 #include "access.h"
+#include "holes.h"
 
 class Drawing {
  public:
@@ -17,6 +18,7 @@ class Drawing {
     }
     for (auto& terminal : net.terminals) add_access(terminal);
     for (int layer = MET1; layer < LAYERS; layer++) fill_notches(layer);
+    for (int layer : {MET1, MET2}) find_small_holes(layer);
     for (auto& pad : metal[MET3]) {  // alone, it is under the least area
       auto extends = [&](const Metal& wire) {
         return wire.rect.x1 - wire.rect.x0 > PITCH_X && wire.rect.nearer(pad.rect, 1);
@@ -100,8 +102,7 @@ class Drawing {
         Rect one = shapes[a].rect, other = shapes[b].rect;
         Point gap = one.gap(other);
         if (gap.x >= spacing || gap.y >= spacing || !(shapes[a].is_ours || shapes[b].is_ours)) continue;
-        Rect between = Rect::between({std::max(one.x0, other.x0), std::max(one.y0, other.y0)},
-                                     {std::min(one.x1, other.x1), std::min(one.y1, other.y1)});
+        Rect between = one.towards(other);
         bool touch = gap.x <= 0 && gap.y <= 0, faces = std::min(gap.x, gap.y) < 0;
         bool narrow = std::min(gap.x, gap.y) > -width;
         if (touch ? !narrow : !one.nearer(other, spacing)) continue;
@@ -116,28 +117,27 @@ class Drawing {
           Point anchor = shapes[a].anchor;
           parts.push_back({layer, anchor, anchor, nullptr, true, between});
           shapes.push_back({between, anchor});
-          if (layer < MET3 && closes_small_hole(shapes, gap.y > 0))
-            awkward.push_back(Node::nearest(between.centre(), layer));
         }
       }
   }
 
-  // Whether something else spans the same gap as the last patch, a little way along it, with metal on both
-  // sides between.
-  static bool closes_small_hole(const std::vector<Metal>& shapes, bool upright) {
-    const int least = 140, enough = 1000, setback = 150;
-    auto turned = [&](Rect r) { return upright ? r : Rect{r.y0, r.x0, r.y1, r.x1}; };
-    auto is_drawn = [&](Rect probe) {
-      return std::ranges::any_of(shapes, [&](auto& m) { return turned(m.rect).nearer(probe, 1); });
-    };
-    Rect patch = turned(shapes.back().rect);
-    return std::ranges::any_of(shapes, [&](const Metal& metal) {
-      Rect other = turned(metal.rect);
-      Point gap = patch.gap(other);
-      int x = std::min(patch.x1, other.x1) + gap.x / 2;
-      return gap.y == patch.y0 - patch.y1 && least <= gap.x && gap.x < enough &&
-             is_drawn({x, patch.y0 - setback, x, patch.y0}) && is_drawn({x, patch.y1, x, patch.y1 + setback});
-    });
+  // A hole has shapes that face each other across it, and with the notches filled it cannot be a long slit.
+  void find_small_holes(int layer) {
+    auto& shapes = metal[layer];
+    const int longest = LEAST_HOLE / RULES[layer].spacing;
+    for (size_t a = 0; a < shapes.size(); a++)
+      for (size_t b = 0; b < a; b++) {
+        Point gap = shapes[a].rect.gap(shapes[b].rect);
+        if (gap.y >= 0 || gap.x <= 0 || gap.x >= longest) continue;
+        Rect window = shapes[a].rect.towards(shapes[b].rect).grown(longest);
+        std::vector<Rect> near;
+        for (auto& shape : shapes)
+          if (shape.rect.nearer(window, 1)) near.push_back(shape.rect);
+        if (near.size() < 4) continue;  // a ring takes four
+        for (Point centre : small_holes(near, window))
+          if (Node place = Node::nearest(centre, layer); !std::ranges::count(awkward, place))
+            awkward.push_back(place);
+      }
   }
 
   std::vector<Part> parts;

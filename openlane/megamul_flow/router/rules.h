@@ -36,6 +36,10 @@ struct Rect {
   Point gap(Rect r) const {
     return {std::max(x0, r.x0) - std::min(x1, r.x1), std::max(y0, r.y0) - std::min(y1, r.y1)};
   }
+  // What lies between the two, or their overlap.
+  Rect towards(Rect r) const {
+    return between({std::max(x0, r.x0), std::max(y0, r.y0)}, {std::min(x1, r.x1), std::min(y1, r.y1)});
+  }
   bool nearer(Rect r, int distance) const {
     Point apart = gap(r);
     int64_t x = std::max(apart.x, 0), y = std::max(apart.y, 0);
@@ -56,7 +60,8 @@ constexpr LayerRule RULES[LAYERS] = {
     {"met3", true, 150, 300, 800, {190, 165}},
     {"met4", false, 150, 300, 800, {165, 165}},
 };
-constexpr int WIDE_SPACING = 400;  // enough beside metal of any width
+constexpr int WIDE_SPACING = 400;   // enough beside metal of any width
+constexpr int LEAST_HOLE = 140000;  // nm², in met1 and met2
 
 struct ViaRule {
   const char* name;
