@@ -9,7 +9,7 @@ from .arithmetic.pipeline import delay
 from .config import Config
 from .control.central import CentralControl
 from .control.planner import Work
-from .control.register_file import RegisterFile
+from .control.register_file import RegisterFile, outside_reset
 from .export import Block
 from .hub.intake import Intake
 from .hub.outlet import Outlet
@@ -53,7 +53,7 @@ class Coprocessor(Block):
             intake.beats.valid.eq(self.s_axis_data_tvalid),
             intake.beats.payload.eq(self.s_axis_data_tdata),
             self.s_axis_data_tready.eq(intake.beats.ready),
-            self.m_axis_data_tvalid.eq(outlet.beats.valid),
+            self.m_axis_data_tvalid.eq(outside_reset(outlet.beats.valid)),
             self.m_axis_data_tdata.eq(outlet.beats.payload.data),
             self.m_axis_data_tlast.eq(outlet.beats.payload.last),
             outlet.beats.ready.eq(self.m_axis_data_tready),

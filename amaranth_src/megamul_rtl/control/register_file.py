@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from amaranth.hdl import Cat, Module, Mux, Signal
+from amaranth.hdl import Cat, Module, Mux, ResetSignal, Signal
 from amaranth.lib.wiring import In, Out
 
 from .. import registers
@@ -37,6 +37,11 @@ AXI_LITE = {
 }
 
 
+def outside_reset(valid: Any) -> Any:
+    """AXI wants every VALID low all through a reset, and a register is unknown until the first edge."""
+    return valid & ~ResetSignal()
+
+
 class RegisterFile(Block):
     """A slave with one access under way in each direction, and no path from an input to an output.
 
@@ -66,7 +71,10 @@ class RegisterFile(Block):
         """
         for name, member in AXI_LITE.items():
             outer, inner = getattr(chip, f"s_axil_{name}"), getattr(self, name)
-            m.d.comb += inner.eq(outer) if member.flow == In else outer.eq(inner)
+            if member.flow == In:
+                m.d.comb += inner.eq(outer)
+            else:
+                m.d.comb += outer.eq(outside_reset(inner) if name.endswith("valid") else inner)
         m.d.comb += [
             self.busy.eq(busy | stopped & ~halted),
             self.halted.eq(halted),

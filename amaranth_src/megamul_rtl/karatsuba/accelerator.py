@@ -6,7 +6,7 @@ from amaranth.hdl import Cat, Module, Mux, Signal
 from amaranth.lib.fifo import SyncFIFOBuffered
 
 from ..arithmetic.pipeline import delay, wire
-from ..control.register_file import RegisterFile
+from ..control.register_file import RegisterFile, outside_reset
 from ..export import Block
 from ..ports import host_ports
 from ..registers import Register
@@ -64,7 +64,7 @@ class Karatsuba(Block):
             queue.w_data.eq(Cat(last, self._multiply(m, sequencer))),
             queue.w_en.eq(stepped),
             queue.r_en.eq(self.m_axis_data_tready),
-            self.m_axis_data_tvalid.eq(queue.r_rdy),
+            self.m_axis_data_tvalid.eq(outside_reset(queue.r_rdy)),
             Cat(self.m_axis_data_tlast, self.m_axis_data_tdata).eq(queue.r_data),
         ]
 

@@ -38,8 +38,8 @@ class Chip:
             lite = write.aw_channel, write.w_channel, write.b_channel, read.ar_channel, read.r_channel
             for channel in (chip.commands, chip.data, chip.output, *lite):
                 channel.set_pause_generator(pauses())
-        await chip.reset()
         cocotb.start_soon(chip._watch_outputs())
+        await chip.reset()
         return chip
 
     def __init__(self, dut):
@@ -100,6 +100,7 @@ class Chip:
         while True:
             await RisingEdge(self.dut.clk)
             if self.dut.rst.value:
+                assert not any(known(f"{channel}valid") for channel in CHANNELS), "VALID during reset"
                 stalled = {}
                 continue
             for name in READY:
