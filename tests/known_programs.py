@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from megamul_rtl import commands as c
-from megamul_rtl.commands import Place
-from megamul_rtl.registers import Error
+from megamul_rtl.isa import commands as c
+from megamul_rtl.isa.commands import Place
+from megamul_rtl.isa.registers import Error
 from megamul_rtl.solinas import P
 
 

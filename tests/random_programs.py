@@ -5,10 +5,10 @@ import random
 import gmpy2
 import numpy as np
 
-from megamul_rtl import commands as c
-from megamul_rtl.commands import Place
-from megamul_rtl.constants import modulus_constants, transform_constants
-from megamul_rtl.legality import first_error
+from megamul_rtl.isa import commands as c
+from megamul_rtl.isa.commands import Place
+from megamul_rtl.isa.constants import modulus_constants, transform_constants
+from megamul_rtl.isa.legality import first_error
 from megamul_rtl.solinas import P
 
 EDGES = [0, 1, 2, 2**31, 2**32 - 1, 2**32, 2**63, P - 2**32, P - 2, P - 1, P, P + 1, 2**64 - 1]

@@ -14,8 +14,8 @@ class ConfigError(ValueError):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Config:
-    """One coprocessor. It is validated here, once.
+class ChipConfig:
+    """One coprocessor, as the generator sees it. It is validated here, once.
 
     Attributes:
         lanes: Butterflies per cycle: a power of two from 1 to 64.
@@ -88,11 +88,11 @@ class Config:
 
 
 PRESETS = {
-    "mini": Config(lanes=1, cache_words=384, port_bits=32, link_stages=0, twiddle_factor=False),
-    "shuttle": Config(lanes=2, cache_words=4096, port_bits=32, link_stages=0, twiddle_factor=True),
-    "paper": Config(lanes=4, cache_words=98_304, port_bits=512, link_stages=2, twiddle_factor=True),
-    "fast": Config(lanes=16, cache_words=98_304, port_bits=512, link_stages=2, twiddle_factor=True),
-    "fhe": Config(
+    "mini": ChipConfig(lanes=1, cache_words=384, port_bits=32, link_stages=0, twiddle_factor=False),
+    "shuttle": ChipConfig(lanes=2, cache_words=4096, port_bits=32, link_stages=0, twiddle_factor=True),
+    "paper": ChipConfig(lanes=4, cache_words=98_304, port_bits=512, link_stages=2, twiddle_factor=True),
+    "fast": ChipConfig(lanes=16, cache_words=98_304, port_bits=512, link_stages=2, twiddle_factor=True),
+    "fhe": ChipConfig(
         lanes=16, cache_words=131_072, port_bits=512, link_stages=2, twiddle_factor=True, moduli="any"
     ),
 }

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from megamul_pdk import cache
-from megamul_rtl.config import Config
+from megamul_rtl.config import ChipConfig
 from megamul_rtl.export import UNITS, Design, export_block, export_unit
 from megamul_sram import sub_cache
 from megamul_sram.plan import Plan, plan_sub_cache
@@ -32,7 +32,7 @@ class Block:
     rtl: Design
     clock_mhz: float
     plan: Plan | None
-    config: Config
+    config: ChipConfig
     tile: "Block | None" = None
 
     @property
@@ -55,7 +55,7 @@ class Block:
         return cache.digest(self.rtl.top, self.rtl.files)
 
 
-def build_block(name: str, config: Config, clock_mhz: float | None = None) -> Block:
+def build_block(name: str, config: ChipConfig, clock_mhz: float | None = None) -> Block:
     """One of the exporter's units, as the chip of that configuration holds it. Needs no tool and no PDK."""
     if name not in UNITS:
         raise ValueError(f"there is no block {name!r}; choose from {', '.join(UNITS)}")
@@ -77,7 +77,7 @@ def build_block(name: str, config: Config, clock_mhz: float | None = None) -> Bl
     return Block(name, rtl, clock_mhz or usual_mhz, plan, config)
 
 
-def check_size(name: str, config: Config) -> None:
+def check_size(name: str, config: ChipConfig) -> None:
     """Refuse a chip that is too large to lay out, before any time goes into it."""
     macros = plan_sub_cache(config.sub_cache_words).count
     if name in ("chip", "tile") and macros > MAX_MACROS_IN_ROW:

@@ -4,7 +4,7 @@ import functools
 from dataclasses import dataclass
 from pathlib import Path
 
-from megamul_rtl.config import Config
+from megamul_rtl.config import ChipConfig
 
 from .block import Block, build_block, check_size
 from .harden import find_signed_off, harden
@@ -26,12 +26,12 @@ class Netlist:
     spef: Path | None = None
 
 
-def synthesised(config: Config, block: str = "chip") -> Netlist:
+def synthesised(config: ChipConfig, block: str = "chip") -> Netlist:
     unit = _block(block, config)
     return Netlist(unit.rtl.top, [synthesise(level).netlist for level in _levels(unit)], _models(unit))
 
 
-def routed(config: Config, block: str = "chip") -> Netlist:
+def routed(config: ChipConfig, block: str = "chip") -> Netlist:
     """The signed-off netlist. Unless ``megamul harden`` has made it already, this runs the whole flow."""
     check_size(block, config)
     unit = _block(block, config)
@@ -41,7 +41,7 @@ def routed(config: Config, block: str = "chip") -> Netlist:
     return netlist
 
 
-def find_routed(config: Config, block: str = "chip") -> Netlist | None:
+def find_routed(config: ChipConfig, block: str = "chip") -> Netlist | None:
     """The signed-off netlist of the present RTL, if there is one in the cache. Runs nothing."""
     return _signed_off(_block(block, config))
 

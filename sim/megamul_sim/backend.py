@@ -8,8 +8,8 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from megamul_rtl.config import Config
-from megamul_rtl.registers import Error
+from megamul_rtl.config import ChipConfig
+from megamul_rtl.isa.registers import Error
 
 Slots = NDArray[np.uint32]
 """A stream's beats, flattened into 32-bit slots, the least significant first."""
@@ -60,7 +60,7 @@ class Backend(ABC):
 
     name: ClassVar[str]
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: ChipConfig) -> None:
         self.config = config
         self.counters = Counters()
         """Totals since the back end was opened."""

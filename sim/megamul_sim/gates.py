@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from megamul_rtl.config import Config
+from megamul_rtl.config import ChipConfig
 from megamul_rtl.export.hierarchy import TOP
-from megamul_rtl.registers import ADDRESS_BITS
+from megamul_rtl.isa.registers import ADDRESS_BITS
 
 from .backend import SimulatorError, Slots
 from .host import HostBackend, Traffic
@@ -45,7 +45,7 @@ class GatesBackend(HostBackend):
 
     def __init__(
         self,
-        config: Config,
+        config: ChipConfig,
         *,
         files: Sequence[Path],
         top: str = TOP,
@@ -62,7 +62,7 @@ class GatesBackend(HostBackend):
         super().__init__(config, _PinBench(icarus, config, stall_seed))
 
 
-def chip_pins(config: Config, top: str = TOP) -> Pins:
+def chip_pins(config: ChipConfig, top: str = TOP) -> Pins:
     """The ports of the module ``megamul``, or of another that has the same."""
 
     def bus(prefix: str, **widths: int) -> dict[str, int]:
@@ -98,7 +98,7 @@ class _PinBench:
 
     longest_poll = 32
 
-    def __init__(self, icarus: Icarus, config: Config, stall_seed: int | None) -> None:
+    def __init__(self, icarus: Icarus, config: ChipConfig, stall_seed: int | None) -> None:
         self._icarus = icarus
         self._beat_slots = config.beat_slots
         self._queues: dict[str, deque[int]] = {"s_axis_cmd": deque(), "s_axis_data": deque()}

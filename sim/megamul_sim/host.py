@@ -7,9 +7,9 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from megamul_rtl.commands import COMMAND_BEATS, Place, SetModulus, split_fields
-from megamul_rtl.config import Config
-from megamul_rtl.registers import CONTROL_RESUME, STATUS_BUSY, STATUS_HALTED, Error, Register
+from megamul_rtl.config import ChipConfig
+from megamul_rtl.isa.commands import COMMAND_BEATS, Place, SetModulus, split_fields
+from megamul_rtl.isa.registers import CONTROL_RESUME, STATUS_BUSY, STATUS_HALTED, Error, Register
 
 from .backend import Backend, Counters, IllegalCommand, Progress, SimulatorError, Slots
 
@@ -56,7 +56,7 @@ class HostBackend(Backend):
 
     command_beats = COMMAND_BEATS
 
-    def __init__(self, config: Config, bench: Bench) -> None:
+    def __init__(self, config: ChipConfig, bench: Bench) -> None:
         super().__init__(config)
         self.bench = bench
         self.reset()
@@ -159,7 +159,7 @@ class HostBackend(Backend):
             raise
 
 
-def _patience(config: Config) -> int:
+def _patience(config: ChipConfig) -> int:
     """Cycles that a working chip never spends without a beat: three of the longest commands."""
     longest_pass = config.sub_cache_words + 100 + 20 * config.link_stages
     return 3 * (config.max_log_length + 2) * longest_pass + config.cache_words

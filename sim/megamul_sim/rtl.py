@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from megamul_rtl.config import Config
+from megamul_rtl.config import ChipConfig
 from megamul_rtl.export import Design
 
 from .backend import Slots
@@ -32,7 +32,7 @@ class RtlBackend(HostBackend):
 
     def __init__(
         self,
-        config: Config,
+        config: ChipConfig,
         *,
         waveform: str | os.PathLike[str] | None = None,
         stall_seed: int | None = None,
@@ -66,7 +66,7 @@ class _VerilatedBench:
 
     longest_poll = 1024
 
-    def __init__(self, process: SimulatorProcess, config: Config) -> None:
+    def __init__(self, process: SimulatorProcess, config: ChipConfig) -> None:
         self._process = process
         self._beat_slots = config.beat_slots
 

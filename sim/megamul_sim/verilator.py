@@ -11,7 +11,7 @@ from pathlib import Path
 
 from megamul_pdk import cache
 from megamul_pdk.tools import VERILATOR, ToolError, compiler
-from megamul_rtl.config import Config
+from megamul_rtl.config import ChipConfig
 from megamul_rtl.export import Design
 
 from .backend import SimulatorError
@@ -32,7 +32,7 @@ _CXX_FLAGS = ["-std=gnu++17", "-fcoroutines", "-w", "-fcf-protection=none", "-fn
 _FAST, _SLOW = "-O1", "-O0"
 
 
-def simulator(design: Design, config: Config, *, trace: bool) -> Path:
+def simulator(design: Design, config: ChipConfig, *, trace: bool) -> Path:
     """The program that simulates ``design``. One that can ``trace`` is slower to build and to run."""
 
     def build(folder: Path) -> None:

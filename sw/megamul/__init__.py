@@ -1,8 +1,8 @@
 """Big integers and homomorphic encryption on a generated NTT coprocessor."""
 
-from megamul._coprocessor import Coprocessor
+from megamul._chip.config import Config
+from megamul._chip.coprocessor import Coprocessor
 from megamul._integers.shape import MAX_OPERAND_BITS
-from megamul_rtl.config import Config
 from megamul_sim.backend import Counters
 
 __all__ = ["MAX_OPERAND_BITS", "Config", "Coprocessor", "Counters"]

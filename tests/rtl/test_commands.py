@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from megamul_rtl import commands as c
-from megamul_rtl.commands import Place
 from megamul_rtl.config import PRESETS
-from megamul_rtl.legality import first_error
-from megamul_rtl.registers import Error
+from megamul_rtl.isa import commands as c
+from megamul_rtl.isa.commands import Place
+from megamul_rtl.isa.legality import first_error
+from megamul_rtl.isa.registers import Error
 from megamul_rtl.solinas import P
 
 FAST, FHE, MINI = PRESETS["fast"], PRESETS["fhe"], PRESETS["mini"]

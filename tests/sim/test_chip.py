@@ -8,9 +8,9 @@ import pytest
 
 from known_programs import Program, illegal_commands, load, tour, unload
 from megamul import Coprocessor
-from megamul._netlist import open_backend
-from megamul_rtl.commands import Load, Unload
+from megamul._chip.netlist import open_backend
 from megamul_rtl.config import PRESETS
+from megamul_rtl.isa.commands import Load, Unload
 from megamul_sim.backend import IllegalCommand
 from megamul_sram.plan import plan_sub_cache
 from random_programs import command_stream

@@ -11,12 +11,12 @@ from megamul_flow import netlist
 from megamul_flow.registered_sub_cache import RegisteredSubCache
 from megamul_pdk import cells, library
 from megamul_pdk.tools import STA
-from megamul_rtl.config import PRESETS, Config
+from megamul_rtl.config import PRESETS, ChipConfig
 from megamul_sim.gates import GatesBackend
 from megamul_sim.icarus import ACTIVITY_SCOPE, Icarus, Pins
 
 MINI = PRESETS["mini"]
-TWO_LEVELS = Config(lanes=2, cache_words=64, port_bits=32, link_stages=0, twiddle_factor=False)
+TWO_LEVELS = ChipConfig(lanes=2, cache_words=64, port_bits=32, link_stages=0, twiddle_factor=False)
 A, B = 3**60, -(5**40)
 DEPTH = 32
 

@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 from megamul_pdk import cache
-from megamul_rtl.commands import Load, encode
 from megamul_rtl.config import PRESETS
 from megamul_rtl.export import Design
+from megamul_rtl.isa.commands import Load, encode
 from megamul_sim import open_backend
 from megamul_sim.backend import SimulatorError
 

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from megamul_pdk.tools import VERILATOR
+from megamul_rtl.isa.registers import Error, Register
 from megamul_rtl.karatsuba.command import encode_frame
 from megamul_rtl.karatsuba.config import BATCH, KaratsubaConfig
-from megamul_rtl.registers import Error, Register
 from megamul_sim.backend import IllegalCommand, SimulatorError
 from megamul_sim.karatsuba import open_accelerator
 from megamul_sim.karatsuba.hosts import TOP, accelerator_design

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from megamul_rtl import commands as c
-from megamul_rtl.commands import Place
 from megamul_rtl.config import PRESETS
-from megamul_rtl.constants import transform_constants
-from megamul_rtl.registers import Error
+from megamul_rtl.isa import commands as c
+from megamul_rtl.isa.commands import Place
+from megamul_rtl.isa.constants import transform_constants
+from megamul_rtl.isa.registers import Error
 from megamul_rtl.solinas import P
 from megamul_sim.backend import Counters, IllegalCommand, SimulatorError
 from megamul_sim.model import ModelBackend

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from megamul._atomic import output_file, output_folder
+from megamul._files.atomic import output_file, output_folder
 
 
 def contents(folder):

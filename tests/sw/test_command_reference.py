@@ -1,13 +1,13 @@
 from pathlib import Path
 
-from megamul._command_reference import page
-from megamul_rtl.commands import COMMANDS, FIELD_BITS, Place
-from megamul_rtl.registers import Error, Register
+from megamul._cli.command_reference import page
+from megamul_rtl.isa.commands import COMMANDS, FIELD_BITS, Place
+from megamul_rtl.isa.registers import Error, Register
 
 
 def test_the_committed_page_is_current():
     committed = (Path(__file__).parents[2] / "docs" / "commands.md").read_text(encoding="utf-8")
-    assert committed == page(), "run: python -m megamul._command_reference > docs/commands.md"
+    assert committed == page(), "run: python -m megamul._cli.command_reference > docs/commands.md"
 
 
 def test_the_page_leaves_nothing_out():

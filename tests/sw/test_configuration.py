@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from megamul._configuration import FIELDS, describe, layer, resolve
+from megamul._chip.configuration import FIELDS, describe, layer, resolve
 from megamul_rtl.config import PRESETS, ConfigError
 
 SAMPLE = Path(__file__).with_name("samples") / "configuration-v1.toml"

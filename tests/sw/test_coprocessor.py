@@ -3,7 +3,7 @@
 import doctest
 import subprocess
 import sys
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,14 +11,16 @@ import pytest
 from gmpy2 import mpz
 
 import megamul
-from megamul import MAX_OPERAND_BITS, Coprocessor, Counters
+from megamul import MAX_OPERAND_BITS, Config, Coprocessor, Counters
 from megamul_rtl.config import PRESETS
 
 
 @pytest.fixture
 def unbuilt(monkeypatch):
     """A chip whose back end must never be opened."""
-    monkeypatch.setattr("megamul._coprocessor.open_backend", lambda *_: pytest.fail("opened the back end"))
+    monkeypatch.setattr(
+        "megamul._chip.coprocessor.open_backend", lambda *_: pytest.fail("opened the back end")
+    )
     return Coprocessor()
 
 
@@ -43,9 +45,9 @@ def test_ways_to_name_a_configuration(tmp_path):
     file.write_text('preset = "mini"\nlanes = 2\n')
     expected = replace(PRESETS["mini"], lanes=2)
     chips = [Coprocessor(file), Coprocessor(str(file)), Coprocessor(expected), Coprocessor("mini", lanes=2)]
-    assert [chip.config for chip in chips] == [expected] * 4
-    assert Coprocessor(expected, lanes=1).config == PRESETS["mini"]
-    assert (Coprocessor().config, Coprocessor().backend) == (PRESETS["fast"], "rtl")
+    assert [chip.config for chip in chips] == [Config(**asdict(expected))] * 4
+    assert Coprocessor(expected, lanes=1).config == Coprocessor("mini").config
+    assert (Coprocessor().config, Coprocessor().backend) == (Config(**asdict(PRESETS["fast"])), "rtl")
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from megamul._messages import MAX_BYTES, parse
+from megamul._inputs.messages import MAX_BYTES, parse
 
 VALUES = [12, -3, 0, 1500]
 

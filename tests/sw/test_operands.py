@@ -8,7 +8,7 @@ from gmpy2 import mpz
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from megamul._operands import FORMATS, Operand, OperandError, encode, read
+from megamul._inputs.operands import FORMATS, Operand, OperandError, encode, read
 
 LIMIT = 1_179_648
 

@@ -9,7 +9,7 @@ from flint import nmod_poly
 from megamul import Coprocessor
 from megamul._driver.field import field_with_root
 from megamul._driver.program import Program
-from megamul_rtl.commands import Load, Place, Transform
+from megamul_rtl.isa.commands import Load, Place, Transform
 from megamul_rtl.solinas import PAPER_ROOT, P
 from plain_transform import evaluate
 from small_chips import SMALL_CHIPS
@@ -73,7 +73,7 @@ def test_a_long_product_on_rtl(config, length):
 
 def test_a_transform_in_the_cache_is_near_its_floor_on_rtl():
     with Coprocessor("fhe") as chip:
-        setup, transform = Program(chip.config), Program(chip.config)
+        setup, transform = Program(chip._device.config), Program(chip._device.config)
         setup.set_field(field_with_root(prime(62, 65_536), 65_536))
         setup.add(Load(words=32_768, source=Place.NONE))
         transform.add(Transform(length=32_768, stages=15, negacyclic=True, prime=True))

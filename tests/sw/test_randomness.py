@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from megamul._randomness import Randomness
+from megamul._numbers.randomness import Randomness
 
 
 def test_without_a_seed_every_byte_comes_from_the_operating_system(monkeypatch):

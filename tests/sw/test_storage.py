@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from megamul import _storage
-from megamul._storage import FileError, Record
+from megamul._files import storage as _storage
+from megamul._files.storage import FileError, Record
 
 SAMPLES = Path(__file__).parent / "samples"
 

@@ -4,7 +4,7 @@ import pkgutil
 from collections.abc import Callable
 from typing import Any
 
-from ..config import Config
+from ..config import ChipConfig
 from .design import Design, export_block
 from .hierarchy import TOP
 
@@ -14,9 +14,9 @@ def _unit(name: str) -> Any:
     return pkgutil.resolve_name(f"megamul_rtl.{name}")
 
 
-UNITS: dict[str, Callable[[Config], Any]] = {
-    "chip": lambda config: _unit("coprocessor:Coprocessor")(config),
-    "tile": lambda config: _unit("tile.tile:Tile")(config),
+UNITS: dict[str, Callable[[ChipConfig], Any]] = {
+    "chip": lambda config: _unit("datapaths.radix2.chip:Radix2Chip")(config),
+    "tile": lambda config: _unit("datapaths.radix2.tile.tile:Tile")(config),
     "lane": lambda config: _unit("arithmetic.lane:Lane")(),
     "multiplier": lambda config: _unit("arithmetic.multiplier:Multiplier")(),
     "barrett": lambda config: _unit("arithmetic.barrett:Barrett")(),
@@ -28,13 +28,13 @@ UNITS: dict[str, Callable[[Config], Any]] = {
 }
 
 
-def export_unit(name: str, config: Config) -> Design:
+def export_unit(name: str, config: ChipConfig) -> Design:
     """One of ``UNITS``, as the chip of that configuration holds it."""
     if name not in UNITS:
         raise ValueError(f"there is no unit {name!r}; choose from {', '.join(UNITS)}")
     return export_block(UNITS[name](config), TOP if name == "chip" else None)
 
 
-def export_chip(config: Config) -> Design:
+def export_chip(config: ChipConfig) -> Design:
     """The whole coprocessor, as the module ``megamul``."""
     return export_unit("chip", config)

@@ -5,11 +5,12 @@ from typing import Any, Self
 from amaranth.hdl import Cat, Module, Mux, Signal
 from amaranth.lib.fifo import SyncFIFOBuffered
 
+from megamul_rtl.front_end.ports import host_ports
+from megamul_rtl.front_end.register_file import RegisterFile, outside_reset
+from megamul_rtl.isa.registers import Register
+
 from ..arithmetic.pipeline import delay, wire
-from ..control.register_file import RegisterFile, outside_reset
 from ..export import Block
-from ..ports import host_ports
-from ..registers import Register
 from .command import IDENTITY
 from .config import BATCH, KaratsubaConfig
 from .leaves import Leaves

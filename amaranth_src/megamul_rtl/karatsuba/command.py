@@ -11,7 +11,8 @@ A weight is a sum of binary coefficients, and must not exceed 2^host_levels. Aft
 undefined, so the first frame has only a tail.
 """
 
-from ..registers import Error
+from megamul_rtl.isa.registers import Error
+
 from .config import KaratsubaConfig
 
 IDENTITY = 0x4D4B_0001

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields, replace
 from typing import Self
 
-from ..config import PORT_WIDTHS, PRESETS, Config, ConfigError
+from ..config import PORT_WIDTHS, PRESETS, ChipConfig, ConfigError
 
 BATCH = 4
 """Binary polynomials that one key is multiplied by at once."""
@@ -68,7 +68,7 @@ class KaratsubaConfig:
         return next(bits for bits in PORT_WIDTHS if bits >= self.product_bits)
 
     @property
-    def ports(self) -> Config:
+    def ports(self) -> ChipConfig:
         """A coprocessor with the same ports, for the parts and benches that the two share."""
         return replace(PRESETS["mini"], port_bits=self.port_bits)
 

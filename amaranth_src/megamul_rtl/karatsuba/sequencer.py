@@ -4,9 +4,10 @@ from amaranth.hdl import Cat, Module, Signal
 from amaranth.lib import stream
 from amaranth.lib.wiring import In, Out
 
+from megamul_rtl.isa.registers import Error
+
 from ..arithmetic.pipeline import wire
 from ..export import Block
-from ..registers import Error
 from .command import OPCODE, OPCODE_BITS, STEP_BITS
 from .config import KaratsubaConfig
 

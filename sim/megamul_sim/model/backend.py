@@ -3,10 +3,10 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from megamul_rtl.commands import COMMAND_BEATS, Command, SetModulus, decode
-from megamul_rtl.config import Config
-from megamul_rtl.legality import first_error
-from megamul_rtl.registers import Error
+from megamul_rtl.config import ChipConfig
+from megamul_rtl.isa.commands import COMMAND_BEATS, Command, SetModulus, decode
+from megamul_rtl.isa.legality import first_error
+from megamul_rtl.isa.registers import Error
 from megamul_sim.backend import Backend, Counters, IllegalCommand, Progress, SimulatorError, Slots
 from megamul_sim.model.machine import Machine, follows_twelve_point
 from megamul_sim.model.port import Port
@@ -25,7 +25,7 @@ class Traced(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 14)
-def _decode(bits: int, config: Config, twelve_point_done: bool, modulus_set: bool) -> Command | Error:
+def _decode(bits: int, config: ChipConfig, twelve_point_done: bool, modulus_set: bool) -> Command | Error:
     error = first_error(bits, config, twelve_point_done=twelve_point_done, modulus_set=modulus_set)
     return error or decode(bits)
 
@@ -41,7 +41,7 @@ class _Schedule(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def _schedule(program: bytes, config: Config, twelve_point_done: bool, modulus_set: bool) -> _Schedule:
+def _schedule(program: bytes, config: ChipConfig, twelve_point_done: bool, modulus_set: bool) -> _Schedule:
     """A circuit runs the same few programs again and again."""
     timeline, before = Timeline(config), Counters()
     steps: list[tuple[Command, Counters]] = []
@@ -67,7 +67,7 @@ class ModelBackend(Backend):
 
     name = "model"
 
-    def __init__(self, config: Config, *, trace: bool = False) -> None:
+    def __init__(self, config: ChipConfig, *, trace: bool = False) -> None:
         super().__init__(config)
         self.trace: list[Traced] = []
         self._tracing = trace

@@ -14,7 +14,7 @@ import numpy as np
 from llvmlite import ir
 from numba.extending import intrinsic
 
-from megamul_sim.layout import Words
+from megamul_rtl.isa.layout import Words
 
 Word = np.uint64
 _Function = TypeVar("_Function", bound=Callable[..., Any])

@@ -5,18 +5,18 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from megamul_rtl import commands as c
-from megamul_rtl.commands import Place
-from megamul_rtl.config import Config
-from megamul_rtl.constants import MODULUS_BITS, constant_layout
+from megamul_rtl.config import ChipConfig
+from megamul_rtl.isa import commands as c
+from megamul_rtl.isa.commands import Place
+from megamul_rtl.isa.constants import MODULUS_BITS, constant_layout
+from megamul_rtl.isa.layout import VectorLayout, Words, bit_reversal
 from megamul_rtl.solinas import P
-from megamul_sim.layout import Layout, Words, bit_reversal
 from megamul_sim.model import passes
 from megamul_sim.model.field import Word, powers
 from megamul_sim.model.modulus import SOLINAS, Modulus, loaded_modulus, twiddles
 from megamul_sim.model.port import Port
 
-_layout = lru_cache(maxsize=None)(Layout)
+_layout = lru_cache(maxsize=None)(VectorLayout)
 
 
 @lru_cache(maxsize=8)
@@ -46,7 +46,7 @@ def follows_twelve_point(command: c.Command, before: bool) -> bool:
 class Machine:
     """The state that a program can see: the cache, the paper's view of it, and the modulus."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: ChipConfig) -> None:
         self._config = config
         self._lanes = config.lanes
         # The real cache powers up undefined, so no program may get away with counting on zeros.
@@ -104,7 +104,7 @@ class Machine:
                 self._shuffle(vector, layout, stage, command.inverse)
 
     def _butterflies(
-        self, vector: Words, layout: Layout, stage: int, command: c.Transform, modulus: Modulus
+        self, vector: Words, layout: VectorLayout, stage: int, command: c.Transform, modulus: Modulus
     ) -> None:
         depth = stage - layout.triple
         if depth < 0:
@@ -118,7 +118,7 @@ class Machine:
         else:
             passes.radix_2(modulus.field, vector, factors, command.inverse)
 
-    def _shuffle(self, vector: Words, layout: Layout, stage: int, inverse: bool) -> None:
+    def _shuffle(self, vector: Words, layout: VectorLayout, stage: int, inverse: bool) -> None:
         depth = stage - layout.triple
         following = depth if inverse else depth + 1
         if max(1, layout.first_shuffled) <= following < layout.depths:

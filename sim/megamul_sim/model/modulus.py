@@ -5,11 +5,11 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from megamul_rtl.config import Config
-from megamul_rtl.constants import MODULUS_BITS, constant_layout, modulus_constants, transform_constants
+from megamul_rtl.config import ChipConfig
+from megamul_rtl.isa.constants import MODULUS_BITS, constant_layout, modulus_constants, transform_constants
+from megamul_rtl.isa.layout import Words, bit_reversal
 from megamul_rtl.solinas import P, root_of_unity
 from megamul_sim.backend import SimulatorError
-from megamul_sim.layout import Words, bit_reversal
 from megamul_sim.model import passes
 from megamul_sim.model.field import Field, Word, field_of, powers
 
@@ -58,7 +58,7 @@ def twiddles(modulus: Modulus, depth: int, triple: bool, negacyclic: bool, inver
 
 
 @lru_cache(maxsize=1024)
-def loaded_modulus(config: Config, constants: bytes) -> Modulus:
+def loaded_modulus(config: ChipConfig, constants: bytes) -> Modulus:
     """What a list of constants stands for. Tables that do not belong to its modulus count as absent."""
     words, layout = np.frombuffer(constants, np.uint64).tolist(), constant_layout(config)
     q = words[0]

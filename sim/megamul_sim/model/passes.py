@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from megamul_sim.layout import Words
+from megamul_rtl.isa.layout import Words
 from megamul_sim.model.field import Field, Word, add, kernel, multiply, subtract
 
 

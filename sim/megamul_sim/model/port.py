@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from megamul_rtl.commands import Place
+from megamul_rtl.isa.commands import Place
+from megamul_rtl.isa.layout import Words
 from megamul_rtl.solinas import P
 from megamul_sim.backend import SimulatorError, Slots
-from megamul_sim.layout import Words
 
 _P = np.uint64(P)
 

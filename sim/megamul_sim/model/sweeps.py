@@ -6,11 +6,11 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from megamul_rtl import commands as c
-from megamul_rtl.commands import Place
-from megamul_rtl.config import Config
-from megamul_rtl.latency import Latency
-from megamul_sim.layout import Layout
+from megamul_rtl.config import ChipConfig
+from megamul_rtl.datapaths.radix2.latency import Latency
+from megamul_rtl.isa import commands as c
+from megamul_rtl.isa.commands import Place
+from megamul_rtl.isa.layout import VectorLayout
 
 Work = Literal["transform", "pointwise", "port"]
 
@@ -39,7 +39,7 @@ def work_of(command: c.Command) -> Work:
     return "pointwise" if isinstance(command, c.MultiplyAdd | c.InnerMultiplication) else "port"
 
 
-def sweeps_of(command: c.Command, config: Config) -> list[Sweep]:
+def sweeps_of(command: c.Command, config: ChipConfig) -> list[Sweep]:
     pair = config.pair_words
     match command:
         case c.Transform():
@@ -72,12 +72,12 @@ def sweeps_of(command: c.Command, config: Config) -> list[Sweep]:
         case c.StageReconstruction(length=length, stage=stage):
             return _paper_stage(length, stage + 1, config)
         case c.InnerMultiplication(length=length):
-            return _paper_stage(length, Layout(length, config.lanes).depths - 1, config)
+            return _paper_stage(length, VectorLayout(length, config.lanes).depths - 1, config)
     raise NotImplementedError(f"the cycle model does not know {type(command).__name__}")
 
 
-def _transform(command: c.Transform, config: Config) -> list[Sweep]:
-    layout = Layout(command.length, config.lanes)
+def _transform(command: c.Transform, config: ChipConfig) -> list[Sweep]:
+    layout = VectorLayout(command.length, config.lanes)
     stages = range(command.stage, command.stage + command.stages)[:: -1 if command.inverse else 1]
     sweeps = _passes(layout.extent, config, [stage < layout.triple for stage in stages])
     if command.source != Place.CACHE:
@@ -87,12 +87,12 @@ def _transform(command: c.Transform, config: Config) -> list[Sweep]:
     return sweeps
 
 
-def _paper_stage(length: int, depth: int, config: Config) -> list[Sweep]:
-    crosses_tiles = Layout(length, config.lanes).shuffles(depth) > 0
+def _paper_stage(length: int, depth: int, config: ChipConfig) -> list[Sweep]:
+    crosses_tiles = VectorLayout(length, config.lanes).shuffles(depth) > 0
     return _passes(length, config, [False] * (config.lane_bits + 1 if crosses_tiles else 1))
 
 
-def _passes(extent: int, config: Config, radix_3: list[bool]) -> list[Sweep]:
+def _passes(extent: int, config: ChipConfig, radix_3: list[bool]) -> list[Sweep]:
     """One radix-2 pass follows another with no fence if the vector is long enough to hide the latency."""
     operations = extent // config.pair_words
     short = extent < Latency(config).unfenced_words
@@ -105,7 +105,7 @@ def _pattern(places: list[Place], words: int) -> NDArray[np.int64] | None:
     return np.array(slots, np.int64) if any(slots) else None
 
 
-def _rows(order: NDArray[np.intp], words: int, source: Place, config: Config) -> NDArray[np.int64]:
+def _rows(order: NDArray[np.intp], words: int, source: Place, config: ChipConfig) -> NDArray[np.int64]:
     """Two rows an operation, of which only those among the first ``words`` words cross the port."""
     crosses = (order < words // config.lanes).astype(np.int64)
     return (crosses[::2] + crosses[1::2]) * config.lanes * _SLOTS[source]

@@ -11,10 +11,10 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from megamul_rtl.commands import COMMAND_BEATS, Command, Place, SetModulus
-from megamul_rtl.config import Config
-from megamul_rtl.latency import Latency
-from megamul_rtl.legality import HOLD_DEPTH
+from megamul_rtl.config import ChipConfig
+from megamul_rtl.datapaths.radix2.latency import Latency
+from megamul_rtl.isa.commands import COMMAND_BEATS, Command, Place, SetModulus
+from megamul_rtl.isa.legality import HOLD_DEPTH
 from megamul_sim.backend import Counters
 from megamul_sim.model.field import kernel
 from megamul_sim.model.sweeps import Sweep, Work, sweeps_of, work_of
@@ -33,7 +33,7 @@ _NO_INPUT = np.zeros(1, np.int64)
 class _Delays:
     """``Latency``'s formulas, evaluated once."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: ChipConfig) -> None:
         latency = Latency(config)
         self.fence = latency.fence
         self.queue_depth = latency.queue_depth
@@ -56,7 +56,7 @@ _sweeps = lru_cache(maxsize=256)(sweeps_of)
 class Timeline:
     """One run, from an idle chip. ``add`` each command in turn, and then ``finish``."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: ChipConfig) -> None:
         self._config = config
         self._delays = delays = _delays(config)
         self.cycles = 0

@@ -8,8 +8,8 @@ from dataclasses import asdict
 
 import click
 
-from megamul._configuration import describe
-from megamul_rtl.config import Config
+from megamul._chip.configuration import describe
+from megamul_rtl.config import ChipConfig
 
 
 def print_json(result: Mapping[str, object]) -> None:
@@ -17,7 +17,7 @@ def print_json(result: Mapping[str, object]) -> None:
     click.echo(json.dumps(result, indent=2, default=str))
 
 
-def configuration(config: Config) -> dict[str, object]:
+def configuration(config: ChipConfig) -> dict[str, object]:
     """The JSON keys that say which chip a result is for."""
     return {"chip": describe(config), "config": asdict(config)}
 

@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 from typing import TypeVar, cast
 
-from megamul import _messages
-from megamul._spelling import unknown
+from megamul._inputs import messages as _messages
+from megamul._inputs.spelling import unknown
 from megamul.fv import Ciphertext, Parameters, _files
 from megamul.fv._encoding import checked
 from megamul.fv._keys import Keyed, shared_identity

@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from megamul import Coprocessor, _configuration
+from megamul import Coprocessor
+from megamul._chip import configuration as _configuration
 from megamul._cli import _console, _options
 from megamul._workloads import Cost, measure
-from megamul_rtl.config import Config
+from megamul_rtl.config import ChipConfig
 
 if TYPE_CHECKING:
     from megamul._cli._fv_inputs import Inputs
@@ -65,7 +66,7 @@ def inputs(default: str | None = None) -> Callable[[Command], Command]:
 @dataclass
 class Job:
     inputs: "Inputs"
-    config: Config
+    config: ChipConfig
     backend: str
     as_json: bool
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import click
 
-from megamul import _configuration
+from megamul._chip import configuration as _configuration
 from megamul_rtl.config import DEFAULT_PRESET, PRESETS
 
 Function = TypeVar("Function", bound=Callable[..., Any])

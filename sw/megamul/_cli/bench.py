@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import click
 
 from megamul import Coprocessor, _workloads
+from megamul._chip.configuration import Select, describe
 from megamul._cli import _console, _options
-from megamul._configuration import Select, describe
 from megamul._workloads import Outcome, Workload, cpu_seconds
-from megamul_rtl.config import PRESETS, Config
+from megamul_rtl.config import PRESETS, ChipConfig
 
 _WARM_UP = 3**3000, 5**2000
 """A first product builds or loads the simulator, which is no part of any figure."""
@@ -21,7 +21,7 @@ _WARM_UP = 3**3000, 5**2000
 class Run:
     """One workload on one chip, with the time that each of its software peers took here."""
 
-    config: Config
+    config: ChipConfig
     outcome: Outcome
     software_seconds: dict[str, float]
 
@@ -78,14 +78,14 @@ def command(
         raise RuntimeError(f"wrong result: {', '.join(wrong)}")
 
 
-def _can_run(workload: Workload, config: Config) -> bool:
+def _can_run(workload: Workload, config: ChipConfig) -> bool:
     if PRESETS[workload.preset].any_modulus and not config.any_modulus:
         _console.note(f'Leaving out {workload.name}, which needs moduli = "any"')
         return False
     return True
 
 
-def _run(workload: Workload, config: Config, backend: str) -> Run:
+def _run(workload: Workload, config: ChipConfig, backend: str) -> Run:
     with (
         _console.progress(f"{workload.name} on {describe(config)}, {backend}", unit="cycles") as advance,
         Coprocessor(config, backend=backend, progress=advance) as chip,

@@ -323,8 +323,8 @@ def convert(
 
     A message becomes a SEAL plaintext, and a SEAL plaintext becomes text.
     """
-    from megamul import _storage
     from megamul._cli._fv_inputs import is_stored
+    from megamul._files import storage as _storage
     from megamul.fv import _files
     from megamul.fv._kinds import KINDS, Plaintext
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from megamul._atomic import output_folder
+from megamul._chip.configuration import describe
 from megamul._cli import _console, _options
-from megamul._configuration import describe
-from megamul_rtl.config import Config
+from megamul._files.atomic import output_folder
+from megamul_rtl.config import ChipConfig
 
 
 @click.command()
@@ -15,7 +15,7 @@ from megamul_rtl.config import Config
 @click.option("-o", "--output", required=True, type=_options.FOLDER, metavar="DIR", help="Where to write.")
 @_options.config
 @_options.json
-def command(unit: str, output: Path, config: Config, as_json: bool) -> None:
+def command(unit: str, output: Path, config: ChipConfig, as_json: bool) -> None:
     """Write the coprocessor as Verilog-2005, one module a file.
 
     Files of the same names in DIR are replaced. Nothing else there is touched.

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from megamul import Coprocessor
+from megamul._chip.configuration import describe
+from megamul._chip.simulated import device_of
 from megamul._cli import _console, _options
-from megamul._configuration import describe
 from megamul._workloads import Cost, measure
-from megamul_rtl.config import Config
+from megamul_rtl.config import ChipConfig
 
 if TYPE_CHECKING:
     from megamul.gh import Bit
@@ -51,7 +52,8 @@ def keygen(
     parameters: str, public_key: Path, secret_key: Path, force: bool, seed: int | None, as_json: bool
 ) -> None:
     """Make a pair of keys, which give no real security."""
-    from megamul import _storage, gh
+    from megamul import gh
+    from megamul._files import storage as _storage
 
     if public_key.resolve() == secret_key.resolve():
         raise ValueError(f"{public_key}: the public and the secret key need a file each")
@@ -82,7 +84,7 @@ def keygen(
 @_options.config
 @_options.backend("model")
 @_options.json
-def decrypt(ciphertext: Path, secret_key: Path, config: Config, backend: str, as_json: bool) -> None:
+def decrypt(ciphertext: Path, secret_key: Path, config: ChipConfig, backend: str, as_json: bool) -> None:
     """Print the number in a ciphertext."""
     from megamul import gh
 
@@ -107,7 +109,9 @@ def decrypt(ciphertext: Path, secret_key: Path, config: Config, backend: str, as
 class _Job:
     """The options of a command that writes a ciphertext, and the steps that all of those share."""
 
-    def __init__(self, output: Path, public_key: Path, config: Config, backend: str, as_json: bool) -> None:
+    def __init__(
+        self, output: Path, public_key: Path, config: ChipConfig, backend: str, as_json: bool
+    ) -> None:
         self._output = output
         self._public_key = public_key
         self._config = config
@@ -123,7 +127,7 @@ class _Job:
         @_options.json
         @functools.wraps(function)
         def with_job(
-            output: Path, public_key: Path, config: Config, backend: str, as_json: bool, **rest: Any
+            output: Path, public_key: Path, config: ChipConfig, backend: str, as_json: bool, **rest: Any
         ) -> None:
             function(job=_Job(output, public_key, config, backend, as_json), **rest)
 
@@ -131,7 +135,8 @@ class _Job:
 
     def run(self, work: Callable[..., "Bit"], *sources: Path | list[int], seed: int | None = None) -> None:
         """Write ``work(evaluator, bit, ...)`` of the sources' bits at each place."""
-        from megamul import _storage, gh
+        from megamul import gh
+        from megamul._files import storage as _storage
 
         with (
             _storage.reserve(self._output, "ciphertext") as store,
@@ -241,10 +246,15 @@ def _count(number: int, noun: str) -> str:
 
 
 def _cycles(cost: Cost, chip: Coprocessor) -> str:
-    return f"{cost.counters.cycles:,} cycles on {describe(chip.config)}, {chip.backend} back end"
+    return f"{cost.counters.cycles:,} cycles on {describe(device_of(chip).config)}, {chip.backend} back end"
 
 
 def _print_json(result: Mapping[str, object], cost: Cost, chip: Coprocessor) -> None:
     _console.print_json(
-        {**result, **cost.figures(), "backend": chip.backend, **_console.configuration(chip.config)}
+        {
+            **result,
+            **cost.figures(),
+            "backend": chip.backend,
+            **_console.configuration(device_of(chip).config),
+        }
     )

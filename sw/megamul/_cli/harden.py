@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
-from megamul import _configuration
-from megamul._atomic import output_file, output_folder
+from megamul._chip import configuration as _configuration
 from megamul._cli import _console, _options
-from megamul_rtl.config import PRESETS, Config
+from megamul._files.atomic import output_file, output_folder
+from megamul_rtl.config import PRESETS, ChipConfig
 
 if TYPE_CHECKING:
     from megamul._cli._harden_job import Hardened, Request
@@ -75,7 +75,7 @@ class _Shown(NamedTuple):
 )
 @_options.json
 def command(
-    config: Config,
+    config: ChipConfig,
     names: tuple[str, ...],
     clock: float | None,
     output: Path | None,

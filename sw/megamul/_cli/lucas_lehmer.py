@@ -3,11 +3,11 @@
 import click
 
 from megamul import MAX_OPERAND_BITS, Coprocessor
+from megamul._chip.configuration import describe
 from megamul._cli import _console, _options
-from megamul._configuration import describe
-from megamul._lucas_lehmer import residues
+from megamul._integers.lucas_lehmer import residues
 from megamul._workloads import measure
-from megamul_rtl.config import Config
+from megamul_rtl.config import ChipConfig
 
 
 @click.command()
@@ -21,7 +21,7 @@ from megamul_rtl.config import Config
 @_options.config
 @_options.backend("model")
 @_options.json
-def command(exponent: int, steps: int | None, config: Config, backend: str, as_json: bool) -> None:
+def command(exponent: int, steps: int | None, config: ChipConfig, backend: str, as_json: bool) -> None:
     """Test whether 2^EXPONENT - 1 is prime.
 
     The coprocessor does the squarings. Res64 is the low 64 bits of the last residue, as Prime95 prints it.

@@ -7,12 +7,13 @@ from pathlib import Path
 
 import click
 
-from megamul import MAX_OPERAND_BITS, Coprocessor, _operands
-from megamul._atomic import output_file
+from megamul import MAX_OPERAND_BITS, Coprocessor
+from megamul._chip.configuration import describe
 from megamul._cli import _console, _options
-from megamul._configuration import describe
+from megamul._files.atomic import output_file
+from megamul._inputs import operands as _operands
 from megamul._workloads import measure
-from megamul_rtl.config import Config
+from megamul_rtl.config import ChipConfig
 
 
 def _two_operands(context: click.Context, _: click.Parameter, arguments: tuple[str, ...]) -> tuple[str, ...]:
@@ -43,7 +44,7 @@ def command(
     output: Path | None,
     format: str | None,
     waveform: Path | None,
-    config: Config,
+    config: ChipConfig,
     backend: str,
     as_json: bool,
 ) -> None:

@@ -5,7 +5,7 @@ from itertools import islice
 import click
 
 from megamul._cli import _console, _options
-from megamul._primes import MAX_BITS, negacyclic_root, primes_near, primes_of_size
+from megamul._numbers.primes import MAX_BITS, negacyclic_root, primes_near, primes_of_size
 from megamul_rtl.arithmetic.signed_binary import formula, signed_terms
 
 MAX_COUNT = 10_000

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from megamul._atomic import output_file
+from megamul._chip.configuration import Select, describe
 from megamul._cli import _console, _options, _pricing
-from megamul._configuration import Select, describe
-from megamul_rtl.config import Config
+from megamul._files.atomic import output_file
+from megamul_rtl.config import ChipConfig
 
 
 @click.command()
@@ -55,7 +55,7 @@ def command(
         click.get_current_context().params[key] is not None for key in ("preset", "lanes", "config_file")
     )
 
-    def choose(own: Config) -> Config:
+    def choose(own: ChipConfig) -> ChipConfig:
         nearest_preset = describe(own).split()[0]
         return select(nearest_preset) if chosen else own
 

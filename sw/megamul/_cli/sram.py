@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from megamul._atomic import output_folder
 from megamul._cli import _console, _options
+from megamul._files.atomic import output_folder
 
 
 @click.command()

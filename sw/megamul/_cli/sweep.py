@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from megamul import _configuration
+from megamul._chip import configuration as _configuration
 from megamul._cli import _console, _options, _pricing
 
 if TYPE_CHECKING:

@@ -12,14 +12,14 @@ import numpy as np
 from megamul._driver.epochs import Epoch
 from megamul._driver.field import SOLINAS
 from megamul._driver.program import Program, Vector, padded, place_of
-from megamul_rtl.commands import MultiplyAdd, Place, Transform
-from megamul_sim.layout import Layout, Words
+from megamul_rtl.isa.commands import MultiplyAdd, Place, Transform
+from megamul_rtl.isa.layout import VectorLayout, Words
 
 
 def forward(program: Program, epoch: Epoch, batch: int, values: Vector, *, address: int | None) -> None:
     """Transform ``values`` and the zeros after them, and leave them at ``address``; if None, send them."""
     config, turn = program.config, _turn(epoch, batch)
-    stride = Layout(epoch.batch_words, config.lanes).stride
+    stride = VectorLayout(epoch.batch_words, config.lanes).stride
     if stride > 1:
         spread = np.zeros(len(values) * stride, values.dtype)
         spread[::stride] = values

@@ -16,8 +16,8 @@ from megamul._driver.device import Device
 from megamul._driver.epochs import Epoch, plan_epochs
 from megamul._driver.field import SOLINAS, Field
 from megamul._driver.program import Program, Vector
-from megamul_rtl.commands import MultiplyAdd, Place
-from megamul_sim.layout import Layout
+from megamul_rtl.isa.commands import MultiplyAdd, Place
+from megamul_rtl.isa.layout import VectorLayout
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +53,7 @@ class Convolver:
         self._field = field
         self._length = length
         self._epochs = plan_epochs(length, device.config, negacyclic=negacyclic)
-        self._layout = Layout(self._epochs[-1].batch_words, device.config.lanes)
+        self._layout = VectorLayout(self._epochs[-1].batch_words, device.config.lanes)
 
     @property
     def places(self) -> NDArray[np.intp]:

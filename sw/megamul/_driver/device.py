@@ -5,14 +5,16 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from megamul._driver.program import Program, Vector
-from megamul_rtl.config import Config
+from megamul_rtl.config import ChipConfig
 from megamul_sim.backend import Backend, Counters, Progress
 
 
 class Device:
     """Opens its back end when the first program runs, so that bad input never waits for a build."""
 
-    def __init__(self, config: Config, open_backend: Callable[[], Backend], progress: Progress | None = None):
+    def __init__(
+        self, config: ChipConfig, open_backend: Callable[[], Backend], progress: Progress | None = None
+    ):
         self.config = config
         self.host_seconds = 0.0
         """Time spent inside ``operation``, apart from ``simulation_seconds``."""

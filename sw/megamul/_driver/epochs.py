@@ -14,9 +14,9 @@ from functools import lru_cache
 import numpy as np
 
 from megamul._driver.program import Vector, padded
-from megamul_rtl.config import Config
-from megamul_rtl.constants import reverse_bits
-from megamul_sim.layout import Layout
+from megamul_rtl.config import ChipConfig
+from megamul_rtl.isa.constants import reverse_bits
+from megamul_rtl.isa.layout import VectorLayout
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Epoch:
 
     @property
     def stages(self) -> int:
-        return Layout(self.rows, lanes=1).stages
+        return VectorLayout(self.rows, lanes=1).stages
 
     @property
     def strips(self) -> int:
@@ -44,7 +44,7 @@ class Epoch:
 
     def turn(self, batch: int) -> Fraction:
         """The batch's block is a polynomial modulo x^n − θ, where θ turns by this much of a circle."""
-        depth = Layout(self.blocks, lanes=1).depths
+        depth = VectorLayout(self.blocks, lanes=1).depths
         third, block = divmod(batch // self.strips, 1 << depth)
         offset = Fraction(1, 2) if self.negacyclic else Fraction(third, 3)
         return (offset + reverse_bits(block, depth)) / (1 << depth)
@@ -61,7 +61,7 @@ class Epoch:
 
 
 @lru_cache(maxsize=256)
-def plan_epochs(length: int, config: Config, *, negacyclic: bool = False) -> tuple[Epoch, ...]:
+def plan_epochs(length: int, config: ChipConfig, *, negacyclic: bool = False) -> tuple[Epoch, ...]:
     """The fewest epochs for a transform of ``length`` = 2^k or 3·2^k words."""
     if length <= config.cache_words:
         return (Epoch(1, length, 1, 1, negacyclic),)
@@ -72,7 +72,7 @@ def plan_epochs(length: int, config: Config, *, negacyclic: bool = False) -> tup
     return halved if port_is_slow and len(halved) == len(whole) else whole
 
 
-def _plan(length: int, last_rows: int, config: Config, negacyclic: bool) -> tuple[Epoch, ...]:
+def _plan(length: int, last_rows: int, config: ChipConfig, negacyclic: bool) -> tuple[Epoch, ...]:
     """Earlier epochs keep their strips at least a row wide, so that only the last one shuffles."""
     # The radix-3 pass cannot end on the port, so the first epoch always has a radix-2 stage too.
     last_rows = min(last_rows, (length & -length) // 2)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 
-from megamul._primes import negacyclic_root
+from megamul._numbers.primes import negacyclic_root
 from megamul_rtl.solinas import P, root_of_unity
 
 

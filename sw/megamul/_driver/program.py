@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from megamul._driver.field import SOLINAS, Field
-from megamul_rtl import commands as c
-from megamul_rtl.commands import Place
-from megamul_rtl.config import Config
-from megamul_rtl.constants import modulus_constants, transform_constants
+from megamul_rtl.config import ChipConfig
+from megamul_rtl.isa import commands as c
+from megamul_rtl.isa.commands import Place
+from megamul_rtl.isa.constants import modulus_constants, transform_constants
+from megamul_rtl.isa.layout import VectorLayout
 from megamul_sim.backend import Slots
-from megamul_sim.layout import Layout
 
 Vector = NDArray[np.unsignedinteger[Any]]
 """``uint32`` digits, which take one slot of the port each, or ``uint64`` words, which take two."""
@@ -29,7 +29,7 @@ def padded(vector: Vector, multiple: int) -> Vector:
 
 
 class Program:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: ChipConfig) -> None:
         self.config = config
         self.field = SOLINAS
         """What the transforms that are added next work modulo."""
@@ -86,7 +86,7 @@ class Program:
     def _row_order(self, command: c.Transform, *, last: bool) -> NDArray[np.intp]:
         """The order of the command's first or last pass."""
         stage = command.stage if last == command.inverse else command.stage + command.stages - 1
-        return Layout(command.length, self.config.lanes).row_order(stage)
+        return VectorLayout(command.length, self.config.lanes).row_order(stage)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -95,7 +95,7 @@ def _encoded(command: c.Command) -> bytes:
 
 
 @lru_cache(maxsize=256)
-def _constants(config: Config, field: Field) -> Vector:
+def _constants(config: ChipConfig, field: Field) -> Vector:
     return np.array(transform_constants(config, field.modulus, field.root, field.order), np.uint64)
 
 

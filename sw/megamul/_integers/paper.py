@@ -7,8 +7,8 @@ from megamul._driver.device import Device
 from megamul._driver.program import Program, Vector, padded, place_of
 from megamul._integers.digits import join, split
 from megamul._integers.shape import Shape, product_shape
-from megamul_rtl import commands as c
-from megamul_rtl.config import Config
+from megamul_rtl.config import ChipConfig
+from megamul_rtl.isa import commands as c
 from megamul_rtl.solinas import P
 
 
@@ -34,7 +34,7 @@ def multiply(device: Device, a: mpz, b: mpz) -> mpz:
     return join(device.run(program)[0], size)
 
 
-def paper_shape(a_bits: int, b_bits: int, config: Config) -> Shape:
+def paper_shape(a_bits: int, b_bits: int, config: ChipConfig) -> Shape:
     """These commands take only lengths 3·2^k that fit the cache, with at least twelve rows and 24 words."""
     shortest = product_shape(a_bits, b_bits)
     length = max(24, 12 * config.lanes)
@@ -55,7 +55,7 @@ def spectrum(device: Device, digits: Vector, length: int) -> Vector:
     return device.run(program)[0]
 
 
-def _transform(config: Config, values: Vector, length: int, *, inverse: bool) -> Program:
+def _transform(config: ChipConfig, values: Vector, length: int, *, inverse: bool) -> Program:
     values = padded(values, config.pair_words)
     program = Program(config)
     program.add(c.ButterflyLoad(length=length, words=len(values), source=place_of(values)), values)

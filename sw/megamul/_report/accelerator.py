@@ -3,7 +3,7 @@
 import dataclasses
 import math
 
-from megamul._configuration import describe
+from megamul._chip.configuration import describe
 from megamul._report import charts, peers, sections
 from megamul._report.accelerator_cells import read_cells
 from megamul._report.activity import Activity, Timeline

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import BaseModel
 
-from megamul_rtl.commands import Command, Place
-from megamul_rtl.config import Config
+from megamul_rtl.config import ChipConfig
+from megamul_rtl.isa.commands import Command, Place
 from megamul_sim.backend import Counters
 from megamul_sim.model.backend import Traced
 from megamul_sim.model.sweeps import sweeps_of
@@ -55,7 +55,7 @@ class Activity(BaseModel, frozen=True):
         return self.counters.cycles / hertz + sum(waits)
 
 
-def summarise(trace: Sequence[Traced], config: Config) -> Activity:
+def summarise(trace: Sequence[Traced], config: ChipConfig) -> Activity:
     """``trace`` is not empty."""
     kinds = Counter((entry.command, entry.counters) for entry in trace)
     stretches = {kind: _stretches(*kind, config) for kind in kinds}
@@ -76,7 +76,7 @@ def summarise(trace: Sequence[Traced], config: Config) -> Activity:
 _sweeps = lru_cache(maxsize=1024)(sweeps_of)
 
 
-def _stretches(command: Command, share: Counters, config: Config) -> list[_Stretch]:
+def _stretches(command: Command, share: Counters, config: ChipConfig) -> list[_Stretch]:
     """Only a command's first pass takes input, and only its last gives output."""
     sweeps = _sweeps(command, config)
     operations = sum(sweep.operations for sweep in sweeps)
@@ -99,7 +99,7 @@ def _stretches(command: Command, share: Counters, config: Config) -> list[_Stret
     ]
 
 
-def _accesses(command: Command, config: Config) -> int:
+def _accesses(command: Command, config: ChipConfig) -> int:
     """An operation reads a pair unless that comes from the port, and a group of them writes one."""
     words = 0.0
     for sweep in _sweeps(command, config):

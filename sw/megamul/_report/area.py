@@ -11,7 +11,7 @@ from megamul._report.figure import Basis, Figure, assumed, measured, scaled, tot
 from megamul._report.floorplan import Floorplan, Rectangle, Size, chip_floorplan, sketch, tile_floorplan
 from megamul_flow.block import check_size
 from megamul_flow.result import Result
-from megamul_rtl.config import Config
+from megamul_rtl.config import ChipConfig
 from megamul_sram.area import outline
 from megamul_sram.plan import Plan, plan_sub_cache
 
@@ -40,7 +40,7 @@ class Area:
 
 
 def lay_out(
-    config: Config, cells: Mapping[str, Cells], basis: Basis, evidence: Evidence, assumptions: Assumptions
+    config: ChipConfig, cells: Mapping[str, Cells], basis: Basis, evidence: Evidence, assumptions: Assumptions
 ) -> Area:
     """``cells`` is by block, and ``basis`` says whether they were synthesised or estimated."""
     plan = plan_sub_cache(config.sub_cache_words)
@@ -78,12 +78,12 @@ def lay_out(
     )
 
 
-def is_tiled(config: Config, layout: Result | None) -> bool:
+def is_tiled(config: ChipConfig, layout: Result | None) -> bool:
     """A result of version 1 may be a flat chip of two lanes."""
     return layout.tile is not None if layout else config.lanes > 1
 
 
-def can_be_laid_out(config: Config) -> bool:
+def can_be_laid_out(config: ChipConfig) -> bool:
     try:
         check_size("chip", config)
     except ValueError:
@@ -92,7 +92,7 @@ def can_be_laid_out(config: Config) -> bool:
 
 
 def _tiled(
-    config: Config, cell_mm2: Mapping[str, Figure], evidence: Evidence
+    config: ChipConfig, cell_mm2: Mapping[str, Figure], evidence: Evidence
 ) -> tuple[dict[str, Figure], Floorplan]:
     """The flow's floorplan, at the size of whichever levels are routed."""
     cells = {block: area.value for block, area in cell_mm2.items()}
@@ -112,7 +112,7 @@ def _tiled(
 
 
 def _flat(
-    config: Config, cell_mm2: Mapping[str, Figure], evidence: Evidence, assumptions: Assumptions
+    config: ChipConfig, cell_mm2: Mapping[str, Figure], evidence: Evidence, assumptions: Assumptions
 ) -> tuple[dict[str, Figure], Floorplan]:
     """Cells are as dense as on a routed flat chip, where they have whatever the macros leave."""
     macros, pitch = _macros(config, assumptions)
@@ -128,7 +128,7 @@ def _flat(
     return floor, drawn.stretched(_size(layout)) if layout else drawn
 
 
-def _macros(config: Config, assumptions: Assumptions) -> tuple[int, Size]:
+def _macros(config: ChipConfig, assumptions: Assumptions) -> tuple[int, Size]:
     """How many a flat chip has, and the room that each takes."""
     plan, channel = plan_sub_cache(config.sub_cache_words), assumptions["macro_channel_um"].value
     macro = outline(plan.macro)

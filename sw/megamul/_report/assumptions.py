@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from megamul import _toml
+from megamul._inputs import toml as _toml
+from megamul._inputs.spelling import unknown
 from megamul._report.figure import Basis, Figure
-from megamul._spelling import unknown
 
 SHIPPED = Path(__file__).with_name("assumptions.toml")
 FORMAT_VERSION = 1

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from megamul._configuration import describe, resolve
+from megamul._chip.configuration import describe, resolve
 from megamul._report.calibration import Calibration, Cells, LaneEnergy, Sample
 from megamul._report.parts import PARTS, part_of
 from megamul_flow import netlist
@@ -18,14 +18,14 @@ from megamul_flow.synthesis import Synthesis, synthesise
 from megamul_pdk import cache, cells, library
 from megamul_pdk.tools import STA
 from megamul_rtl.arithmetic.lane import Lane
-from megamul_rtl.config import PRESETS, Config
-from megamul_rtl.control.central import CentralControl
-from megamul_rtl.control.register_file import RegisterFile
+from megamul_rtl.config import PRESETS, ChipConfig
+from megamul_rtl.datapaths.radix2.control.central import CentralControl
+from megamul_rtl.datapaths.radix2.hub.intake import Intake
+from megamul_rtl.datapaths.radix2.hub.outlet import Outlet
+from megamul_rtl.datapaths.radix2.tile.tile import Tile
 from megamul_rtl.export import Design, export_block, export_chip, source_digest
-from megamul_rtl.hub.intake import Intake
-from megamul_rtl.hub.outlet import Outlet
+from megamul_rtl.front_end.register_file import RegisterFile
 from megamul_rtl.solinas import P
-from megamul_rtl.tile.tile import Tile
 from megamul_sim.icarus import ACTIVITY_SCOPE, Icarus, Pins
 from megamul_sram import sub_cache
 from megamul_sram.plan import plan_sub_cache
@@ -34,7 +34,7 @@ from megamul_sram.views import Views
 
 # Each distinct block once, with its path in the chip. The hub is a quarter of the size that `fast` has.
 _SMALL_HUB = resolve("fast", lanes=4, port_bits=128)
-SAMPLES: list[tuple[Config, dict[str, Callable[[Config], Any]]]] = [
+SAMPLES: list[tuple[ChipConfig, dict[str, Callable[[ChipConfig], Any]]]] = [
     (PRESETS["fast"], {"routing.tile_0": Tile, "control": CentralControl, "register_file": RegisterFile}),
     (PRESETS["fhe"], {"routing.tile_0": Tile}),
     (_SMALL_HUB, {"intake": Intake, "outlet": Outlet}),
@@ -69,12 +69,12 @@ def calibrate(*, routed: bool, note: Callable[[str], None]) -> Calibration:
     return Calibration(source_digest=source_digest(), lane=lane, samples=samples, held_out=held_out)
 
 
-def synthesise_chip(config: Config) -> Sample:
+def synthesise_chip(config: ChipConfig) -> Sample:
     """All of a chip, in one run."""
     return _sample(config, _synthesise(export_chip(config), config), [part.name for part in PARTS])
 
 
-def synthesise_blocks(config: Config, blocks: Mapping[str, Callable[[Config], Any]]) -> Sample:
+def synthesise_blocks(config: ChipConfig, blocks: Mapping[str, Callable[[ChipConfig], Any]]) -> Sample:
     """The parts that lie in some blocks of a chip. One tile stands for them all, and for the links."""
     found = {}
     for place, block in blocks.items():
@@ -131,7 +131,7 @@ class _BlockWithoutOpenRam(Block):
         return {macro.name: Views(macro, cache.entry("macro-ports", cache.digest(ports), write), 0, 0)}
 
 
-def _synthesise(rtl: Design, config: Config) -> dict[str, Cells]:
+def _synthesise(rtl: Design, config: ChipConfig) -> dict[str, Cells]:
     plan = None
     if f"{sub_cache.MODULE}.v" in rtl.files:
         plan = plan_sub_cache(config.sub_cache_words)
@@ -139,7 +139,7 @@ def _synthesise(rtl: Design, config: Config) -> dict[str, Cells]:
     return _cells_by_path(synthesise(_BlockWithoutOpenRam(rtl.top, rtl, SRAM_MHZ, plan, config)))
 
 
-def _sample(config: Config, by_path: Mapping[str, Cells], names: Sequence[str]) -> Sample:
+def _sample(config: ChipConfig, by_path: Mapping[str, Cells], names: Sequence[str]) -> Sample:
     parts = dict.fromkeys(names, Cells())
     for path, found in by_path.items():
         parts[part_of(path).name] += found

@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from megamul._report.parts import BLOCKS, PARTS, Part
-from megamul_rtl.config import Config
+from megamul_rtl.config import ChipConfig
 
 SHIPPED = Path(__file__).with_name("calibration.json")
 
@@ -61,7 +61,7 @@ class Calibration(BaseModel, frozen=True):
     """Whole chips, which only check the estimate."""
     lane: LaneEnergy
 
-    def estimate(self, config: Config) -> dict[str, Cells]:
+    def estimate(self, config: ChipConfig) -> dict[str, Cells]:
         """The cells of each part."""
         return {part.name: self._per_count(part, config.moduli) * part.count(config) for part in PARTS}
 

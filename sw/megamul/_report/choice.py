@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from megamul._configuration import describe
+from megamul._chip.configuration import describe
 from megamul._report.area import can_be_laid_out
 from megamul._report.assumptions import Assumptions
 from megamul._report.document import Cell, Quantity, Table, spell

@@ -8,7 +8,7 @@ from megamul._report.assumptions import Assumptions
 from megamul._report.evidence import Evidence
 from megamul._report.figure import Figure, measured, scaled, total
 from megamul_flow.result import Result
-from megamul_rtl.config import Config
+from megamul_rtl.config import ChipConfig
 
 _PICO = 1e-12
 
@@ -22,7 +22,7 @@ class Energy:
 
 
 def add_up_energy(
-    config: Config,
+    config: ChipConfig,
     activity: Activity,
     area: Area,
     *,
@@ -68,7 +68,7 @@ def add_up_energy(
     return Energy(parts, core, total([core, waiting, assumptions["pin_pj_per_bit"] * _PICO * bits]))
 
 
-def long_wire_metres(config: Config, area: Area, evidence: Evidence) -> float:
+def long_wire_metres(config: ChipConfig, area: Area, evidence: Evidence) -> float:
     """Links, the macros' buses and clock trunks: the wire that scaling from the lane leaves out.
 
     That is what the nearest routed chip has beyond a lane's length for its cells, scaled by the cores' areas.

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 
-from megamul._configuration import describe
+from megamul._chip.configuration import describe
 from megamul._report.activity import Activity
 from megamul._report.area import Area, lay_out
 from megamul._report.assumptions import Assumptions
@@ -12,12 +12,12 @@ from megamul._report.energy import Energy, add_up_energy
 from megamul._report.evidence import Clock, Evidence
 from megamul._report.figure import Basis, Figure, measured
 from megamul._report.money import Money, add_up_money, fits_reticle
-from megamul_rtl.config import Config
+from megamul_rtl.config import ChipConfig
 
 
 @dataclass(frozen=True)
 class Estimate:
-    config: Config
+    config: ChipConfig
     activity: Activity
     area: Area
     clock: Clock
@@ -69,7 +69,7 @@ def duration(cycles: float, mhz: Figure) -> Figure:
 
 
 def price(
-    config: Config,
+    config: ChipConfig,
     activity: Activity,
     evidence: Evidence,
     assumptions: Assumptions,

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from megamul._configuration import describe, resolve
+from megamul._chip.configuration import describe, resolve
 from megamul._report.assumptions import Assumptions
 from megamul._report.calibration import Calibration, read_calibration
 from megamul._report.figure import Basis, Figure, measured, scaled
 from megamul_flow.block import build_block
 from megamul_flow.result import Result, recorded
 from megamul_pdk import cache
-from megamul_rtl.config import Config
+from megamul_rtl.config import ChipConfig
 from megamul_rtl.export import source_digest
 from megamul_sram.timing import CORNERS
 
@@ -48,17 +48,17 @@ class Evidence:
         """With a chip that has just been hardened, ahead of any recorded one."""
         return dataclasses.replace(self, routed={"this chip": result, **self.routed})
 
-    def layout_of(self, config: Config) -> Result | None:
+    def layout_of(self, config: ChipConfig) -> Result | None:
         """The layout of this very chip, if there is one of today's RTL."""
         current = (result for name, result in self.routed.items() if name not in self.older)
         return next((r for r in current if r.block == "chip" and config_of(r.config) == config), None)
 
-    def tile_of(self, config: Config) -> Result | None:
+    def tile_of(self, config: ChipConfig) -> Result | None:
         """The layout of this very chip's tile, if there is one of today's RTL."""
         current = (tile for name, tile in self._tiles().items() if name not in self.older)
         return next((tile for tile in current if config_of(tile.config) == config), None)
 
-    def nearest_chip(self, config: Config) -> str | None:
+    def nearest_chip(self, config: ChipConfig) -> str | None:
         """The name of the routed chip that is fewest doublings of lanes and of cache away."""
         chips = {name: result for name, result in self.routed.items() if result.block == "chip"}
 
@@ -100,7 +100,7 @@ class Evidence:
             return scaled(sum(lane.synthesised_um2.values()) / 1e6 / lane.area_mm2)
         return assumptions["cell_density"]
 
-    def clock(self, config: Config, assumptions: Assumptions) -> Clock:
+    def clock(self, config: ChipConfig, assumptions: Assumptions) -> Clock:
         """A chip's own; or else, in each corner, the slower of the nearest routed chip and tile."""
         if own := self.layout_of(config):
             return _clock_of(own, measured, "The clock is that of this chip's routed layout.")
@@ -132,7 +132,7 @@ class Evidence:
         """By the name of the result that is the tile, or that holds it."""
         return {name: r.tile or r for name, r in self.routed.items() if r.tile or r.block == "tile"}
 
-    def _nearest_tile(self, config: Config) -> str | None:
+    def _nearest_tile(self, config: ChipConfig) -> str | None:
         """With the same arithmetic if there is one, and then with the most similar sub-caches."""
         tiles = self._tiles()
 
@@ -178,7 +178,7 @@ def code_digest() -> str:
     return cache.digest(source_digest(accelerator=True), files)
 
 
-def config_of(fields: Mapping[str, object]) -> Config:
+def config_of(fields: Mapping[str, object]) -> ChipConfig:
     """A stored configuration. A field that is newer than it has the default preset's value."""
     return resolve(None, None, **fields)
 

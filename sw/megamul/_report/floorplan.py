@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from megamul_flow.hierarchy import frame
-from megamul_rtl.config import Config
+from megamul_rtl.config import ChipConfig
 from megamul_sram.area import outline
 from megamul_sram.plan import Plan
 
@@ -95,7 +95,7 @@ def chip_floorplan(
     return Floorplan(Size(width, height), [each for each in rectangles if each.height > 0])
 
 
-def sketch(config: Config, logic: Mapping[str, float], macros: int, pitch: Size) -> Floorplan:
+def sketch(config: ChipConfig, logic: Mapping[str, float], macros: int, pitch: Size) -> Floorplan:
     """Rows of tiles with the hub across their middle, as near to square as whole macros allow.
 
     A tile is a strip of logic with its macros behind it, and the logic faces the hub. ``logic`` is the

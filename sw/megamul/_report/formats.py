@@ -11,7 +11,7 @@ from pathlib import Path
 
 import jinja2
 
-from megamul._atomic import output_file
+from megamul._files.atomic import output_file
 from megamul._report.document import Cell, Chart, Document, Quantity, Table
 
 FORMAT_VERSION = 1

@@ -6,15 +6,15 @@ from collections.abc import Callable
 import gmpy2
 
 from megamul import Coprocessor
-from megamul._configuration import resolve
+from megamul._chip.configuration import resolve
 from megamul._report import charts
 from megamul._report.document import Cell, Chart, Quantity, Section, Table
 from megamul._report.estimate import Estimate
 from megamul._report.figure import Basis, Figure, measured, published
 from megamul._workloads import Outcome, cpu_seconds
 from megamul._workloads.multiply import BITS, paper_cycles
-from megamul_rtl import commands as c
-from megamul_rtl.config import Config
+from megamul_rtl.config import ChipConfig
+from megamul_rtl.isa import commands as c
 from megamul_sim.model.backend import ModelBackend
 
 N = 98_304
@@ -45,7 +45,7 @@ TABLE_5 = {
     "recrypt": (3 * 1354, 32.0),
 }
 
-Multiply = Callable[[Config], Estimate]
+Multiply = Callable[[ChipConfig], Estimate]
 """Prices the paper's product on a chip."""
 
 

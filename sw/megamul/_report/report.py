@@ -5,7 +5,7 @@ import functools
 from contextlib import suppress
 from dataclasses import dataclass
 
-from megamul._configuration import describe
+from megamul._chip.configuration import describe
 from megamul._report import peers, sections
 from megamul._report.accelerator import accelerator_report
 from megamul._report.assumptions import Assumptions
@@ -17,7 +17,7 @@ from megamul._report.figure import Basis, Figure
 from megamul._report.formats import FORMAT_VERSION, Record, records
 from megamul._report.workload import Choose, Named, Run, Workload
 from megamul._workloads import Aside
-from megamul_rtl.config import PRESETS, Config, ConfigError
+from megamul_rtl.config import PRESETS, ChipConfig, ConfigError
 
 _QUICK_SECONDS = 0.5
 """A named workload that takes less processor time is run on other chips too. So is the paper's product."""
@@ -37,7 +37,7 @@ def make_report(workload: Workload, choose: Choose, evidence: Evidence, assumpti
     run = workload.run(choose)
 
     @functools.cache
-    def priced(work: Workload, chip: Config) -> Estimate:
+    def priced(work: Workload, chip: ChipConfig) -> Estimate:
         activity = (run if (work, chip) == (workload, run.config) else work.run(lambda own: chip)).activity
         return price(chip, activity, evidence, assumptions)
 
@@ -88,13 +88,13 @@ def make_report(workload: Workload, choose: Choose, evidence: Evidence, assumpti
     return Report(document, _data(workload, run, estimate, document))
 
 
-def summary_of(config: Config) -> str:
+def summary_of(config: ChipConfig) -> str:
     lanes = f"{config.lanes} lane{'s' * (config.lanes > 1)}"
     moduli = ", any modulus" * config.any_modulus
     return f"{lanes}, {config.cache_words:,} words, {config.port_bits}-bit port{moduli}"
 
 
-def _alternatives(config: Config) -> list[Config]:
+def _alternatives(config: ChipConfig) -> list[ChipConfig]:
     """The chip with other lane counts, and the presets that have its moduli, bar the one for tests."""
     presets = (preset for name, preset in PRESETS.items() if name != "mini")
     chips = [config, *(preset for preset in presets if preset.moduli == config.moduli)]

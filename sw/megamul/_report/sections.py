@@ -1,6 +1,6 @@
 """The sections that describe one estimate: area, time, energy, money, and what they rest on."""
 
-from megamul._configuration import describe
+from megamul._chip.configuration import describe
 from megamul._report import charts
 from megamul._report.area import GATE_UM2, can_be_laid_out, is_tiled
 from megamul._report.assumptions import Assumptions

@@ -13,17 +13,18 @@ from pathlib import Path
 from typing import Any
 
 from megamul import Coprocessor, _workloads
-from megamul._configuration import describe, resolve
+from megamul._chip.configuration import describe, resolve
+from megamul._chip.simulated import device_of
+from megamul._inputs.spelling import unknown
 from megamul._report.activity import Activity, summarise
-from megamul._spelling import unknown
 from megamul._workloads import Outcome
-from megamul_rtl.config import DEFAULT_PRESET, Config
+from megamul_rtl.config import DEFAULT_PRESET, ChipConfig
 from megamul_sim.model.backend import ModelBackend, Traced
 
 _MAX_PROGRAM_BYTES = 1 << 24
 _ONE_PROGRAM = threading.Lock()  # a program owns the interpreter's arguments, path and output while it runs
 
-Choose = Callable[[Config], Config]
+Choose = Callable[[ChipConfig], ChipConfig]
 """From the chip that a workload asks for to the one that it gets."""
 
 
@@ -31,7 +32,7 @@ Choose = Callable[[Config], Config]
 class Run:
     """A user's program checks itself, and so has no ``outcome``."""
 
-    config: Config
+    config: ChipConfig
     activity: Activity
     host_seconds: float
     outcome: Outcome | None = None
@@ -56,10 +57,16 @@ class Named:
             outcome = workload.run(chip)
             cpu_seconds = time.process_time() - start
         if not outcome.correct:
-            raise RuntimeError(f"wrong result: {self.name} on {describe(chip.config)}")
+            raise RuntimeError(f"wrong result: {self.name} on {describe(device_of(chip).config)}")
         cost = outcome.accelerated.on_lanes if outcome.accelerated else outcome.cost
         trace = backend.trace[cost.first_command :][: cost.counters.commands]
-        return Run(chip.config, summarise(trace, chip.config), cost.host_seconds, outcome, cpu_seconds)
+        return Run(
+            device_of(chip).config,
+            summarise(trace, device_of(chip).config),
+            cost.host_seconds,
+            outcome,
+            cpu_seconds,
+        )
 
 
 @dataclass(frozen=True)
@@ -79,7 +86,7 @@ class Program:
         used = [(chip, trace) for chip, trace in opened if trace]
         if not used:
             raise ValueError(f"{self.name}: the program gave no work to a megamul.Coprocessor")
-        first, *others = dict.fromkeys(chip.config for chip, _ in used)
+        first, *others = dict.fromkeys(device_of(chip).config for chip, _ in used)
         if others:
             raise ValueError(
                 f"{self.name}: the program uses both {describe(first)} and {describe(others[0])}; "
@@ -142,8 +149,8 @@ def _traced_chips(choose: Choose) -> Iterator[list[tuple[Coprocessor, Sequence[T
 
     def traced(chip: Coprocessor, *arguments: Any, **options: Any) -> None:
         plain(chip, *arguments, **options)  # refuses what it would refuse outside a report
-        plain(chip, choose(chip.config), backend="model", progress=options.get("progress"))
-        backend = ModelBackend(chip.config, trace=True)
+        plain(chip, choose(device_of(chip).config), backend="model", progress=options.get("progress"))
+        backend = ModelBackend(device_of(chip).config, trace=True)
         chip._device.attach(backend)
         opened.append((chip, backend.trace))
 

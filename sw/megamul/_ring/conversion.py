@@ -8,8 +8,8 @@ import numpy as np
 
 from megamul._driver.device import Device
 from megamul._driver.program import Program, padded
-from megamul_rtl.commands import Load, MultiplyAdd, Place
-from megamul_sim.layout import Words
+from megamul_rtl.isa.commands import Load, MultiplyAdd, Place
+from megamul_rtl.isa.layout import Words
 
 _GUARD = 2**61 - 1
 """The modulus in which a conversion finds its excess. It is a prime that no transform can use."""

@@ -7,7 +7,7 @@ from itertools import islice
 
 import flint
 
-from megamul._primes import MAX_BITS, primes_of_size
+from megamul._numbers.primes import MAX_BITS, primes_of_size
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from megamul._driver.convolution import Convolver, Spectrum
 from megamul._driver.device import Device
 from megamul._driver.field import field_with_root
 from megamul._driver.program import Vector
-from megamul_sim.layout import Layout, Words
+from megamul_rtl.isa.layout import VectorLayout, Words
 
 
 def to_values(device: Device, polynomials: Words, primes: Sequence[int]) -> Words:
@@ -26,7 +26,7 @@ def from_values(device: Device, values: Words, primes: Sequence[int]) -> Words:
     degree = values.shape[-1]
 
     def coefficients(convolver: Convolver, row: Words) -> Vector:
-        words = np.zeros(Layout(degree, device.config.lanes).extent, np.uint64)
+        words = np.zeros(VectorLayout(degree, device.config.lanes).extent, np.uint64)
         words[convolver.places] = row
         return convolver.coefficients(Spectrum(words))
 

@@ -10,8 +10,8 @@ from megamul._driver.device import Device
 from megamul._driver.field import field_with_root
 from megamul._driver.program import Program, padded
 from megamul._ring.conversion import combine
-from megamul_rtl.commands import MultiplyAdd, Place, Transform
-from megamul_sim.layout import Words
+from megamul_rtl.isa.commands import MultiplyAdd, Place, Transform
+from megamul_rtl.isa.layout import Words
 
 
 @dataclass(frozen=True, eq=False)

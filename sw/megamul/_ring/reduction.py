@@ -21,7 +21,7 @@ from megamul._driver.device import Device
 from megamul._ring.cyclotomic import Cyclotomic
 from megamul._ring.host import host_device
 from megamul._ring.products import Coefficients, Product, Products
-from megamul_sim.layout import Words
+from megamul_rtl.isa.layout import Words
 
 
 def reduced_sums(

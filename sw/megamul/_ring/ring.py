@@ -16,7 +16,7 @@ from megamul._ring.cyclotomic import cyclotomic
 from megamul._ring.host import host_device
 from megamul._ring.products import Coefficients, Product, Products
 from megamul._ring.reduction import reduced_sums, unit_power
-from megamul_sim.layout import Words
+from megamul_rtl.isa.layout import Words
 
 
 @dataclass(frozen=True, eq=False)

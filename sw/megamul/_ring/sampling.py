@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from megamul._randomness import Randomness
-from megamul_sim.layout import Words
+from megamul._numbers.randomness import Randomness
+from megamul_rtl.isa.layout import Words
 
 _TAIL = 9
 """Deviations past which a Gaussian has less weight than a word can resolve."""

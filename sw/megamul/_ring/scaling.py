@@ -6,10 +6,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from megamul._primes import MAX_BITS, primes_of_size
+from megamul._numbers.primes import MAX_BITS, primes_of_size
 from megamul._ring.conversion import convert, divide
 from megamul._ring.ring import Ring, Term
-from megamul_sim.layout import Words
+from megamul_rtl.isa.layout import Words
 
 _SPARE_BITS = 8
 """By so much the auxiliary modulus exceeds q, which keeps its rounding below any ciphertext's noise."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from megamul._ring.conversion import convert, divide
 from megamul._ring.ring import Digit, Ring, Term
-from megamul_sim.layout import Words
+from megamul_rtl.isa.layout import Words
 
 
 @dataclass(frozen=True)

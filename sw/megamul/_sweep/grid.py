@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from megamul_rtl.config import MAX_CACHE_WORDS, Config, ConfigError
+from megamul_rtl.config import MAX_CACHE_WORDS, ChipConfig, ConfigError
 
 Axes = Mapping[str, Sequence[Any]]
 
@@ -19,12 +19,12 @@ DEFAULT_AXES: Axes = {
 
 @dataclass(frozen=True)
 class Grid:
-    configs: list[Config]
+    configs: list[ChipConfig]
     impossible: dict[str, str]
     """Why each combination that makes no chip does not."""
 
 
-def span(base: Config, axes: Axes) -> Grid:
+def span(base: ChipConfig, axes: Axes) -> Grid:
     """Every combination of the axes' values. A value that no chip can have is refused."""
     roomy = dataclasses.replace(base, lanes=1, cache_words=MAX_CACHE_WORDS, moduli="solinas")
     for field, values in axes.items():

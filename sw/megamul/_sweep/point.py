@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from megamul._atomic import output_file
+from megamul._files.atomic import output_file
 from megamul._report.activity import Activity
 from megamul._report.calibration import Cells
 from megamul._report.evidence import code_digest
@@ -15,7 +15,7 @@ from megamul_flow import harden
 from megamul_flow.block import build_block, check_size
 from megamul_flow.result import Result
 from megamul_pdk import cache
-from megamul_rtl.config import Config
+from megamul_rtl.config import ChipConfig
 
 Fidelity = Literal["estimate", "synth", "harden"]
 
@@ -29,7 +29,7 @@ class Measurement(BaseModel, frozen=True):
 @dataclasses.dataclass(frozen=True)
 class Point:
     workload: Workload
-    config: Config
+    config: ChipConfig
     fidelity: Fidelity
 
     def measure(self) -> Measurement:

@@ -13,7 +13,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Protocol
 
 from megamul import Coprocessor, Counters
-from megamul._spelling import unknown
+from megamul._inputs.spelling import unknown
 from megamul_rtl.karatsuba.config import KaratsubaConfig
 
 

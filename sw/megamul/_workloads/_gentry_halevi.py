@@ -5,7 +5,7 @@ from functools import cache
 import gmpy2
 from gmpy2 import mpz
 
-from megamul._randomness import Randomness
+from megamul._numbers.randomness import Randomness
 from megamul._workloads import Published
 from megamul._workloads.multiply import paper_cycles
 from megamul.gh._encryption import Encrypter, draw_noise_polynomial

@@ -1,7 +1,7 @@
 """The first decryption with a Gentry–Halevi key, so its constant is counted too."""
 
 from megamul import Coprocessor
-from megamul._randomness import Randomness
+from megamul._numbers.randomness import Randomness
 from megamul._workloads import Outcome, measure
 from megamul._workloads import _gentry_halevi as shared
 from megamul.gh import Decryptor, SecretKey

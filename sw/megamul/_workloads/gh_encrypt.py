@@ -3,7 +3,8 @@
 from gmpy2 import mpz
 
 from megamul import Coprocessor
-from megamul._randomness import Randomness
+from megamul._chip.simulated import device_of
+from megamul._numbers.randomness import Randomness
 from megamul._workloads import Outcome, measure
 from megamul._workloads import _gentry_halevi as shared
 from megamul.gh._encryption import Encrypter, draw_noise_polynomial
@@ -20,7 +21,7 @@ def run(chip: Coprocessor) -> Outcome:
 
     with measure(chip) as cost:
         u = draw_noise_polynomial(parameters, Randomness(shared.SEED, "gh-encrypt"))
-        encrypter = Encrypter(ChipRing(chip._device, lattice.modulus), lattice.root, parameters.dimension)
+        encrypter = Encrypter(ChipRing(device_of(chip), lattice.modulus), lattice.root, parameters.dimension)
         c = encrypter.encrypt(1, u)
     return Outcome(
         work=f"one encryption with {abs(u).sum()} noise terms at {shared.size()}",

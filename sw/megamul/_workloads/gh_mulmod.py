@@ -1,7 +1,7 @@
 """One product modulo a Gentry–Halevi modulus, which is one AND. The Barrett constants are counted too."""
 
 from megamul import Coprocessor
-from megamul._randomness import Randomness
+from megamul._numbers.randomness import Randomness
 from megamul._workloads import Outcome, measure
 from megamul._workloads import _gentry_halevi as shared
 

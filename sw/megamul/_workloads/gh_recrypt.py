@@ -5,7 +5,7 @@ from functools import cache
 from gmpy2 import mpz
 
 from megamul import Coprocessor
-from megamul._randomness import Randomness
+from megamul._numbers.randomness import Randomness
 from megamul._workloads import Outcome, measure
 from megamul._workloads import _gentry_halevi as shared
 from megamul.gh import Bit, Evaluator, PublicKey, keygen

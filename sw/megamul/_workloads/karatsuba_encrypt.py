@@ -8,6 +8,7 @@ import flint
 import numpy as np
 
 from megamul import Coprocessor
+from megamul._chip.simulated import device_of
 from megamul._driver import batches
 from megamul._driver.convolution import Convolver
 from megamul._driver.device import Device
@@ -15,7 +16,7 @@ from megamul._driver.epochs import plan_epochs
 from megamul._driver.program import Program, Vector
 from megamul._workloads import Accelerated, Outcome, Published, measure
 from megamul.karatsuba import Accelerator
-from megamul_rtl.commands import MultiplyAdd, Place
+from megamul_rtl.isa.commands import MultiplyAdd, Place
 from megamul_rtl.karatsuba.config import BATCH, KaratsubaConfig
 from megamul_rtl.solinas import P
 
@@ -52,7 +53,7 @@ def run(chip: Coprocessor) -> Outcome:
         with measure(accelerator) as cost:
             products = accelerator.multiply(key, binaries)
     with measure(chip) as on_lanes:
-        products += _on_lanes(chip._device, key, binaries)
+        products += _on_lanes(device_of(chip), key, binaries)
     return Outcome(
         work=f"{LENGTH:,} coefficients of {BITS} bits times {BATCH} binary polynomials",
         correct=list(map(flint.fmpz_poly, products)) == 2 * with_flint(),

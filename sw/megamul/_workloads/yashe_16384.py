@@ -10,7 +10,7 @@ from megamul import Coprocessor, yashe
 from megamul._ring.ring import Ring
 from megamul._workloads import Outcome, Published, measure
 from megamul.yashe._keys import PLAIN_MODULUS
-from megamul_sim.layout import Words
+from megamul_rtl.isa.layout import Words
 
 PRESET = "fhe"
 

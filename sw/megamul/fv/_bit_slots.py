@@ -9,7 +9,7 @@ import flint
 import numpy as np
 
 from megamul._ring.cyclotomic import Cyclotomic
-from megamul_sim.layout import Words
+from megamul_rtl.isa.layout import Words
 
 
 class BitSlots:

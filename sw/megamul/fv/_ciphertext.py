@@ -18,7 +18,7 @@ from megamul.fv._keys import Keyed, shared_identity
 from megamul.fv._noise import together
 from megamul.fv._parameters import Parameters
 from megamul.fv._rotation import SWAP, powers_of_two, route, row_slots
-from megamul_sim.layout import Words
+from megamul_rtl.isa.layout import Words
 
 if TYPE_CHECKING:
     from megamul.fv._evaluator import Evaluator

@@ -3,12 +3,13 @@
 from functools import cached_property
 
 from megamul import Coprocessor
+from megamul._chip.simulated import device_of
 from megamul._ring import scaling
 from megamul._ring.ring import Prepared, Ring
 from megamul.fv._ciphertext import Ciphertext
 from megamul.fv._encoding import Encoder, centred
 from megamul.fv._keys import SecretKey, shared_identity
-from megamul_sim.layout import Words
+from megamul_rtl.isa.layout import Words
 
 
 class Decryptor:
@@ -18,8 +19,8 @@ class Decryptor:
         if not isinstance(key, SecretKey):
             raise TypeError(f"a Decryptor needs a SecretKey, not {type(key).__name__}")
         self._key = key
-        self._ring = Ring(chip._device, key.parameters.index, key.parameters.primes)
-        self._encoder = Encoder(key.parameters, chip._device)
+        self._ring = Ring(device_of(chip), key.parameters.index, key.parameters.primes)
+        self._encoder = Encoder(key.parameters, device_of(chip))
 
     def decrypt(self, ciphertext: Ciphertext, *, signed: bool = False) -> list[int]:
         """All slots, or all coefficients if there are none: in [0, t), or if ``signed`` in (−t/2, t/2]."""

@@ -14,7 +14,7 @@ from megamul._ring.cyclotomic import cyclotomic
 from megamul._ring.evaluation import from_values, to_values
 from megamul.fv._bit_slots import bit_slots
 from megamul.fv._parameters import Parameters
-from megamul_sim.layout import Words, bit_reversal
+from megamul_rtl.isa.layout import Words, bit_reversal
 
 Message: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 """One value for every slot, or values for the first slots. The others are then 0."""

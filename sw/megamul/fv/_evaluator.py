@@ -9,7 +9,8 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 
 from megamul import Coprocessor
-from megamul._randomness import Randomness
+from megamul._chip.simulated import device_of
+from megamul._numbers.randomness import Randomness
 from megamul._ring import sampling, scaling
 from megamul._ring.evaluation import substitute
 from megamul._ring.ring import Prepared, Ring, Term
@@ -18,7 +19,7 @@ from megamul.fv._ciphertext import Ciphertext, map_inputs, predict, warn_if_spen
 from megamul.fv._encoding import Encoder, Message
 from megamul.fv._keys import Keyed, PublicKey, RelinearisationKey, RotationKeys, shared_identity
 from megamul.fv._parameters import Parameters
-from megamul_sim.layout import Words
+from megamul_rtl.isa.layout import Words
 
 _Key: TypeAlias = PublicKey | RelinearisationKey | RotationKeys
 _Result = TypeVar("_Result")
@@ -53,8 +54,8 @@ class Evaluator:
             if isinstance(key, RotationKeys)
             for element, words in key._by_element.items()
         }
-        self._ring = Ring(chip._device, parameters.index, parameters.primes)
-        self._encoder = Encoder(parameters, chip._device)
+        self._ring = Ring(device_of(chip), parameters.index, parameters.primes)
+        self._encoder = Encoder(parameters, device_of(chip))
         self._randomness = Randomness(seed, "fv encryption")
         self._rotations: dict[int, KeySwitch] = {}
 

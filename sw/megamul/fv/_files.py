@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, TypeVar, cast
 
-from megamul import _storage
-from megamul._spelling import unknown
-from megamul._storage import FileError, Location
+from megamul._files import storage as _storage
+from megamul._files.storage import FileError, Location
+from megamul._inputs.spelling import unknown
 from megamul.fv import _records, _seal
 from megamul.fv._ciphertext import Ciphertext
 from megamul.fv._keys import Keyed, shared_identity

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from megamul import _storage
-from megamul._randomness import Randomness
+from megamul._files import storage as _storage
+from megamul._numbers.randomness import Randomness
 from megamul._ring import sampling
 from megamul._ring.evaluation import substitute
 from megamul._ring.host import host_device
@@ -16,7 +16,7 @@ from megamul._ring.ring import Ring
 from megamul.fv._keys import PublicKey, RelinearisationKey, RotationKeys, SecretKey
 from megamul.fv._parameters import Parameters
 from megamul.fv._rotation import SWAP, galois_element, powers_of_two
-from megamul_sim.layout import Words
+from megamul_rtl.isa.layout import Words
 
 
 class Keys(NamedTuple):

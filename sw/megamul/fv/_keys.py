@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from megamul._storage import Location
+from megamul._files.storage import Location
 from megamul.fv._parameters import Parameters
-from megamul_sim.layout import Words
+from megamul_rtl.isa.layout import Words
 
 
 @dataclass(frozen=True, eq=False, repr=False)

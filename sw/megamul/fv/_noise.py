@@ -12,7 +12,7 @@ import flint
 import numpy as np
 from numpy.typing import NDArray
 
-from megamul._randomness import Randomness
+from megamul._numbers.randomness import Randomness
 from megamul._ring.cyclotomic import Cyclotomic
 from megamul._ring.sampling import gaussian
 from megamul._ring.scaling import auxiliary_primes

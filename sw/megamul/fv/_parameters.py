@@ -8,11 +8,11 @@ from typing import Self
 
 import gmpy2
 
-from megamul._primes import MAX_BITS
+from megamul._files.storage import Location
+from megamul._inputs.spelling import unknown
+from megamul._numbers.primes import MAX_BITS
 from megamul._ring.cyclotomic import cyclotomic
 from megamul._ring.switching import Gadget
-from megamul._spelling import unknown
-from megamul._storage import Location
 from megamul.fv._noise import NoiseModel
 
 MAX_DEGREE = 32_768

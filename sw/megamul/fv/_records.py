@@ -7,12 +7,12 @@ import numpy as np
 import pydantic
 from numpy.typing import NDArray
 
-from megamul._storage import FileError, Location, Record
+from megamul._files.storage import FileError, Location, Record
 from megamul.fv._ciphertext import Ciphertext
 from megamul.fv._keys import PublicKey, RelinearisationKey, RotationKeys, SecretKey
 from megamul.fv._kinds import KINDS, Stored, parameters_of
 from megamul.fv._parameters import Parameters
-from megamul_sim.layout import Words
+from megamul_rtl.isa.layout import Words
 
 SCHEME = "fan-vercauteren"
 

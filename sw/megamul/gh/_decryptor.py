@@ -6,7 +6,8 @@ from functools import cached_property
 from gmpy2 import mpz
 
 from megamul import Coprocessor
-from megamul._storage import Location
+from megamul._chip.simulated import device_of
+from megamul._files.storage import Location
 from megamul.gh._evaluator import Bit, ciphertext_of
 from megamul.gh._keys import SecretKey
 from megamul.gh._rings import ChipRing, Expansions
@@ -20,7 +21,7 @@ class Decryptor:
     def __init__(self, chip: Coprocessor, key: SecretKey) -> None:
         if not isinstance(key, SecretKey):
             raise TypeError(f"a Decryptor needs a SecretKey, not {type(key).__name__}")
-        self._device = chip._device
+        self._device = device_of(chip)
         self._domain = key._domain
         self._secret = abs(key._secret)  # the sign changes neither a parity nor a size
         self._places = key._domain.parameters.coefficient_bits + _PLACES_BELOW_FRESH_NOISE

@@ -7,7 +7,7 @@ import numpy as np
 from gmpy2 import mpz
 from numpy.typing import NDArray
 
-from megamul._randomness import Randomness
+from megamul._numbers.randomness import Randomness
 from megamul.gh._parameters import Parameters
 from megamul.gh._rings import Factor, IntegerRing
 

@@ -6,9 +6,11 @@ from typing import Any, NamedTuple, NoReturn, SupportsIndex, cast
 
 from gmpy2 import mpz
 
-from megamul import Coprocessor, _storage
-from megamul._randomness import Randomness
-from megamul._storage import Location
+from megamul import Coprocessor
+from megamul._chip.simulated import device_of
+from megamul._files import storage as _storage
+from megamul._files.storage import Location
+from megamul._numbers.randomness import Randomness
 from megamul.gh._encryption import Encrypter, draw_noise_polynomial
 from megamul.gh._keys import Ciphertext, Domain, PublicKey
 from megamul.gh._noise import Noise
@@ -49,7 +51,7 @@ class Evaluator:
             raise TypeError(f"an Evaluator needs a PublicKey, not {type(key).__name__}")
         self._key = key
         self._parameters = parameters = key._domain.parameters
-        self._device = chip._device
+        self._device = device_of(chip)
         self._ring = ChipRing(self._device, key._domain.modulus)
         self._randomness = Randomness(seed, "gh encryption")
         self._encrypter = Encrypter(self._ring, key._root, parameters.dimension)

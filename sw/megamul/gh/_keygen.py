@@ -9,7 +9,7 @@ import numpy as np
 from gmpy2 import mpz
 from numpy.typing import NDArray
 
-from megamul._randomness import Randomness
+from megamul._numbers.randomness import Randomness
 from megamul.gh._encryption import Encrypter, Polynomial, draw_noise_polynomial
 from megamul.gh._keys import Domain, PublicKey, SecretKey
 from megamul.gh._lattice import Lattice, draw_lattice

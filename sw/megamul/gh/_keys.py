@@ -9,8 +9,8 @@ from typing import Self
 import numpy as np
 from gmpy2 import mpz
 
-from megamul import _storage
-from megamul._storage import FileError, Location, Record
+from megamul._files import storage as _storage
+from megamul._files.storage import FileError, Location, Record
 from megamul.gh._noise import Noise
 from megamul.gh._parameters import SETS, Parameters
 

@@ -10,7 +10,7 @@ import gmpy2
 from flint import fmpz_poly
 from gmpy2 import mpz
 
-from megamul._randomness import Randomness
+from megamul._numbers.randomness import Randomness
 from megamul.gh._parameters import Parameters
 
 

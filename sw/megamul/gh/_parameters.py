@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from megamul._spelling import unknown
+from megamul._inputs.spelling import unknown
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterable
 import numpy as np
 
 from megamul import fv
-from megamul._randomness import Randomness
+from megamul._chip.simulated import device_of
+from megamul._numbers.randomness import Randomness
 from megamul._ring import sampling
 from megamul._ring.host import host_device
 from megamul._ring.ring import Ring
@@ -50,7 +51,7 @@ class Encryptor:
         check_batch(len(messages), "messages")
         parameters, randomness = self._key.parameters, self._randomness
         n, q, t = parameters.degree, parameters.modulus, parameters.plain_modulus
-        with self._accelerator._device.operation():
+        with device_of(self._accelerator).operation():
             plain = np.array([self._encoder.encode(message) for message in messages]).astype(object)
             warn_if_spent(self._budget)
             binaries = [(randomness.words(n) & 1).tolist() + self._padding for _ in messages]

@@ -7,14 +7,15 @@ from typing import NoReturn
 import numpy as np
 
 from megamul import Coprocessor
-from megamul._randomness import Randomness
+from megamul._chip.simulated import device_of
+from megamul._numbers.randomness import Randomness
 from megamul._ring import scaling
 from megamul._ring.ring import Ring
 from megamul._ring.switching import KeySwitch
 from megamul.fv import NoiseWarning
 from megamul.fv._encoding import Encoder, Message
 from megamul.yashe._keys import PLAIN_MODULUS, SETS, Keyed, PublicKey, SecretKey, error
-from megamul_sim.layout import Words
+from megamul_rtl.isa.layout import Words
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -69,8 +70,8 @@ class Evaluator:
             raise TypeError(f"an Evaluator needs a YASHE PublicKey, not {type(key).__name__}")
         parameters = key._parameters
         self._key = key
-        self._ring = Ring(chip._device, parameters.index, parameters.primes)
-        self._encoder = Encoder(parameters, chip._device)
+        self._ring = Ring(device_of(chip), parameters.index, parameters.primes)
+        self._encoder = Encoder(parameters, device_of(chip))
         self._h = self._ring.prepare(key._h)
         self._switch = KeySwitch(self._ring, parameters._gadget, key._evaluation_key[:, np.newaxis])
         self._randomness = Randomness(seed, "yashe encryption")
@@ -103,7 +104,7 @@ class Decryptor:
         if not isinstance(key, SecretKey):
             raise TypeError(f"a Decryptor needs a YASHE SecretKey, not {type(key).__name__}")
         self._key = key
-        self._ring = Ring(chip._device, key._parameters.index, key._parameters.primes)
+        self._ring = Ring(device_of(chip), key._parameters.index, key._parameters.primes)
         self._f = self._ring.prepare(key._f)
 
     def decrypt(self, ciphertext: Ciphertext) -> list[int]:

@@ -8,15 +8,15 @@ from typing import NamedTuple
 import gmpy2
 import numpy as np
 
-from megamul import _storage
-from megamul._randomness import Randomness
+from megamul._files import storage as _storage
+from megamul._inputs.spelling import unknown
+from megamul._numbers.randomness import Randomness
 from megamul._ring import sampling
 from megamul._ring.evaluation import from_values, to_values
 from megamul._ring.host import host_device
 from megamul._ring.ring import Ring
-from megamul._spelling import unknown
 from megamul.fv import Parameters
-from megamul_sim.layout import Words
+from megamul_rtl.isa.layout import Words
 
 PLAIN_MODULUS = 1024
 

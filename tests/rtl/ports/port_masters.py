@@ -10,8 +10,8 @@ from cocotb.clock import Clock
 from cocotb.triggers import ClockCycles, FallingEdge, RisingEdge
 from cocotbext.axi import AxiLiteBus, AxiLiteMaster, AxiResp, AxiStreamBus, AxiStreamSink, AxiStreamSource
 
-from megamul_rtl.commands import COMMAND_BEATS
-from megamul_rtl.registers import STATUS_BUSY, Register
+from megamul_rtl.isa.commands import COMMAND_BEATS
+from megamul_rtl.isa.registers import STATUS_BUSY, Register
 from small_chips import SMALL_CHIPS
 
 warnings.filterwarnings("ignore", category=DeprecationWarning, module="cocotbext")

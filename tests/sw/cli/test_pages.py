@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from megamul import MAX_OPERAND_BITS, _workloads
-from megamul._configuration import FIELDS
+from megamul._chip.configuration import FIELDS
 from megamul_rtl.config import PRESETS
 
 DOCS = Path(__file__).parents[3] / "docs"

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from megamul._primes import negacyclic_root, primes_near, primes_of_size
+from megamul._numbers.primes import negacyclic_root, primes_near, primes_of_size
 from megamul_rtl.arithmetic.signed_binary import formula, is_lightweight
 
 PAPER = {

@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from megamul import Coprocessor, _storage, fv, gh
+from megamul import Coprocessor, fv, gh
+from megamul._files import storage as _storage
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 CLASSES = {

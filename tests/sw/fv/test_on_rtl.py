@@ -8,7 +8,7 @@ import pytest
 
 from megamul import Coprocessor, fv
 from megamul._driver.program import Program
-from megamul_rtl.commands import SetModulus
+from megamul_rtl.isa.commands import SetModulus
 from small_chips import SMALL_CHIPS
 
 SMALL = SMALL_CHIPS["2 lanes"]

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from megamul import _storage, fv
+from megamul import fv
+from megamul._files import storage as _storage
 from megamul.fv._parameters import NAMES
 
 MANUAL = (Path(__file__).parents[3] / "docs" / "fv.md").read_text(encoding="utf-8")

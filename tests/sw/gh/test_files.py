@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from megamul import _storage, gh
+from megamul import gh
+from megamul._files import storage as _storage
 from megamul.gh._parameters import TOY
 
 SAMPLES = Path(__file__).parents[1] / "samples"

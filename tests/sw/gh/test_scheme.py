@@ -11,7 +11,7 @@ from flint import fmpz_poly
 from gmpy2 import mpz
 
 from megamul import Coprocessor, gh
-from megamul._randomness import Randomness
+from megamul._numbers.randomness import Randomness
 from megamul.gh._encryption import Encrypter, draw_noise_polynomial
 from megamul.gh._keygen import make_keys
 from megamul.gh._lattice import draw_lattice

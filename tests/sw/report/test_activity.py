@@ -4,7 +4,7 @@ from statistics import mean
 import pytest
 
 from megamul import Coprocessor
-from megamul._configuration import resolve
+from megamul._chip.configuration import resolve
 from megamul._report.activity import summarise
 from megamul._report.workload import Named
 from megamul_sim.model.backend import ModelBackend

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from layouts import layout, tiled
-from megamul._configuration import resolve
+from megamul._chip.configuration import resolve
 from megamul._report import evidence
 from megamul._report.assumptions import read_assumptions
 from megamul._report.estimate import price

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from layouts import layout, tiled
-from megamul._configuration import resolve
+from megamul._chip.configuration import resolve
 from megamul._report.estimate import price
 from megamul._report.evidence import Evidence, config_of
 from megamul._report.figure import Basis, measured, total

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from megamul import Coprocessor
-from megamul._randomness import Randomness
+from megamul._numbers.randomness import Randomness
 from megamul._ring import evaluation, sampling, scaling
 from megamul._ring.conversion import convert, divide
 from megamul._ring.cyclotomic import cyclotomic

@@ -9,7 +9,7 @@ from flint import fmpz_poly, nmod_poly
 from megamul import Coprocessor, fv, yashe
 from megamul._driver.program import Program
 from megamul._workloads import yashe_16384
-from megamul_rtl.commands import SetModulus
+from megamul_rtl.isa.commands import SetModulus
 from small_chips import SMALL_CHIPS
 
 T = 1024

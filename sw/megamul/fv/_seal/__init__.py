@@ -7,9 +7,9 @@ import math
 
 import numpy as np
 
+from megamul._files.storage import FileError
 from megamul._ring.evaluation import from_values, to_values
 from megamul._ring.host import host_device
-from megamul._storage import FileError
 from megamul.fv._ciphertext import Ciphertext
 from megamul.fv._encoding import Encoder
 from megamul.fv._keys import PublicKey, RelinearisationKey, RotationKeys, SecretKey
@@ -19,7 +19,7 @@ from megamul.fv._parameters import STANDARD_DEVIATION, Parameters
 from megamul.fv._seal import container, objects
 from megamul.fv._seal.container import Reader
 from megamul.fv._seal.objects import Chain
-from megamul_sim.layout import Words
+from megamul_rtl.isa.layout import Words
 
 
 def chain_of(parameters: Parameters) -> Chain:

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 import zstandard
 
-from megamul._storage import FileError, Location
+from megamul._files.storage import FileError, Location
 
 MAGIC = b"\x5e\xa1\x10"  # 0xA15E, and the header's size
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from megamul._storage import FileError
+from megamul._files.storage import FileError
 from megamul.fv._seal import seeds
 from megamul.fv._seal.container import MAGIC, Reader, nest
 from megamul.fv._seal.seeds import Words

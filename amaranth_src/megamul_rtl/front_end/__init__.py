@@ -1,0 +1,1 @@
+"""What every datapath shows a host: the ports, the command decoder and the register file."""

@@ -1,0 +1,1 @@
+"""Primes and random numbers, which the host finds for itself."""
