@@ -30,7 +30,7 @@ class StepCost(BaseModel, frozen=True):
 
 
 class Result(BaseModel, frozen=True):
-    """One hardened block. docs/flow.md explains each field."""
+    """One hardened block. docs/reference/flow.md explains each field."""
 
     version: Literal[1, 2] = 2
     block: str

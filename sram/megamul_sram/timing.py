@@ -1,7 +1,7 @@
 """The timing that macros are signed off against, in place of OpenRAM's own estimate.
 
 The figures are the worst cases in a third party's SPICE runs of a 512 × 32 macro, without wire parasitics
-(Jordanplus/arvinsa-rtl-gds, decision 0010). docs/sram.md lists what they leave unknown.
+(Jordanplus/arvinsa-rtl-gds, decision 0010). docs/reference/sram.md lists what they leave unknown.
 """
 
 from dataclasses import dataclass, replace

@@ -6,8 +6,8 @@ from megamul_rtl.isa.registers import Error, Register
 
 
 def test_the_committed_page_is_current():
-    committed = (Path(__file__).parents[2] / "docs" / "commands.md").read_text(encoding="utf-8")
-    assert committed == page(), "run: python -m megamul._cli.command_reference > docs/commands.md"
+    committed = (Path(__file__).parents[2] / "docs" / "reference" / "commands.md").read_text(encoding="utf-8")
+    assert committed == page(), "run: python -m megamul._cli.command_reference > docs/reference/commands.md"
 
 
 def test_the_page_leaves_nothing_out():

@@ -34,7 +34,7 @@ def test_importing_loads_neither_numba_nor_amaranth():
 
 
 def test_the_examples_in_the_manual():
-    page = Path(__file__).parents[2] / "docs" / "python.md"
+    page = Path(__file__).parents[2] / "docs" / "reference" / "python.md"
     text = page.read_text(encoding="utf-8").replace("```", "")
     failed, attempted = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(text, {}, "", "", 0))
     assert attempted and not failed

@@ -1,1 +1,4 @@
-"""The encryption accelerator: a block of its own, with the coprocessor's ports. See docs/karatsuba.md."""
+"""The encryption accelerator: a block of its own, with the coprocessor's ports.
+
+See docs/reference/karatsuba.md.
+"""

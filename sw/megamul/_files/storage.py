@@ -1,4 +1,4 @@
-"""The one file format for the keys and ciphertexts of every scheme. docs/file-format.md lays it out.
+"""The one file format for the keys and ciphertexts of every scheme: see docs/reference/file-format.md.
 
 Every later release must open what this one writes: change the layout only together with ``VERSION``.
 """

@@ -1,4 +1,7 @@
-"""The Fan–Vercauteren scheme on the coprocessor: encrypted vectors of integers or bits. See docs/fv.md."""
+"""The Fan–Vercauteren scheme on the coprocessor: encrypted vectors of integers or bits.
+
+See docs/reference/fv.md.
+"""
 
 from megamul.fv._ciphertext import Ciphertext, NoiseWarning, predict
 from megamul.fv._decryptor import Decryptor

@@ -1,4 +1,4 @@
-"""Parameters, keys and ciphertexts in megamul's own format. docs/file-format.md lists the fields."""
+"""Parameters, keys and ciphertexts in megamul's own format: see docs/reference/file-format.md."""
 
 import math
 from typing import Any

@@ -1,6 +1,6 @@
 """The Gentry–Halevi scheme on the coprocessor: encrypted bits, and circuits of any depth on them.
 
-Its parameters give no real security. See docs/gentry-halevi.md.
+Its parameters give no real security. See docs/reference/gentry-halevi.md.
 """
 
 from megamul.gh._decryptor import Decryptor

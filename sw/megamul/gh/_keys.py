@@ -1,4 +1,4 @@
-"""Keys and ciphertexts, and how they are stored. docs/file-format.md lists the fields."""
+"""Keys and ciphertexts, and how they are stored. docs/reference/file-format.md lists the fields."""
 
 import dataclasses
 import math

@@ -1,6 +1,6 @@
 """The Karatsuba encryption accelerator: a public key times four binary polynomials at once.
 
-See docs/karatsuba.md.
+See docs/reference/karatsuba.md.
 """
 
 from megamul.karatsuba._accelerator import Accelerator

@@ -75,6 +75,6 @@ def test_the_calibration_puts_each_cell_in_one_part(sky130):
 
 
 def test_the_manuals_examples_run():
-    page = (Path(__file__).parents[3] / "docs" / "karatsuba.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs" / "reference" / "karatsuba.md").read_text(encoding="utf-8")
     encrypting, multiplying = re.findall(r"^```python\n(.*?)^```$", page, re.MULTILINE | re.DOTALL)
     exec(encrypting + multiplying, {})

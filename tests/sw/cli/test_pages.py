@@ -11,7 +11,7 @@ from megamul import MAX_OPERAND_BITS, _workloads
 from megamul._chip.configuration import FIELDS
 from megamul_rtl.config import PRESETS
 
-DOCS = Path(__file__).parents[3] / "docs"
+DOCS = Path(__file__).parents[3] / "docs" / "reference"
 
 
 def page(name):

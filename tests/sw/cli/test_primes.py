@@ -78,7 +78,9 @@ def test_refusals(megamul, options, cause):
 
 
 def test_the_manuals_examples(megamul):
-    page = (Path(__file__).parents[3] / "docs" / "modular-multipliers.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs" / "design" / "modular-multipliers.md").read_text(
+        encoding="utf-8"
+    )
     examples = re.findall(r"^\$ megamul (primes.*)\n((?:[^$`].*\n)*)", page, re.MULTILINE)
     assert examples
     for line, expected in examples:

@@ -22,6 +22,6 @@ def test_bench_notices_a_product_that_was_not_switched(megamul, monkeypatch):
 
 
 def test_the_manuals_example_runs():
-    page = (Path(__file__).parents[3] / "docs" / "yashe.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs" / "reference" / "yashe.md").read_text(encoding="utf-8")
     (example,) = re.findall(r"^```python\n(.*?)^```$", page, re.MULTILINE | re.DOTALL)
     exec(example, {})

@@ -10,7 +10,7 @@ from megamul import fv
 from megamul._files import storage as _storage
 from megamul.fv._parameters import NAMES
 
-MANUAL = (Path(__file__).parents[3] / "docs" / "fv.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[3] / "docs" / "reference" / "fv.md").read_text(encoding="utf-8")
 SEAL_4096 = fv.Parameters.named("seal-4096")
 
 

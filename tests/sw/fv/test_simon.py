@@ -43,7 +43,7 @@ def test_the_circuit_and_the_gates_that_the_manual_prices():
     output, gates = in_the_clear(PLAINTEXT)
     assert output == CIPHERTEXT
     assert gates["AND"] == 1408
-    page = (ROOT / "docs" / "fv-files.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "reference" / "fv-files.md").read_text(encoding="utf-8")
     assert [name for name, count in gates.items() if f"\n| {name} | {count:,} |" not in page] == []
 
 

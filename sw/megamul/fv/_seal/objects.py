@@ -1,4 +1,4 @@
-"""The members of SEAL's BFV objects, as arrays of residues. docs/file-format.md lays them out."""
+"""The members of SEAL's BFV objects, as arrays of residues. docs/reference/file-format.md lays them out."""
 
 import hashlib
 import math
