@@ -4,6 +4,7 @@ import hashlib
 import itertools
 import operator
 import os
+from typing import Any
 
 import numpy as np
 from gmpy2 import mpz
@@ -20,6 +21,19 @@ class Randomness:
     def __init__(self, seed: int | None, purpose: str) -> None:
         self._label = None if seed is None else f"megamul {purpose} {operator.index(seed):x}"
         self._draws = itertools.count()
+
+    def bound_to(self, *context: Any) -> "Randomness":
+        """The stream for one encryption. ``context`` is its key, its message and all else that it depends on.
+
+        Two encryptions that share their randomness show the difference of their messages, or of their keys.
+        So with a seed, the stream depends on every byte of the context, and on the draws before it. Each
+        part is ``bytes`` or a contiguous array.
+        """
+        bound = Randomness(None, "")
+        if self._label is not None:
+            digests = (hashlib.blake2b(part).hexdigest() for part in context)
+            bound._label = f"{self._label} {next(self._draws)} for {' '.join(digests)}:"
+        return bound
 
     def octets(self, count: int) -> bytes:
         if self._label is None:
