@@ -12,6 +12,7 @@ from gmpy2 import mpz
 from megamul._chip.config import Config, public_config
 from megamul._chip.configuration import layer
 from megamul._chip.netlist import open_backend
+from megamul._chip.observation import observed_device
 from megamul._chip.simulated import Simulated
 from megamul._inputs.spelling import unknown
 from megamul._integers import paper, product
@@ -53,6 +54,8 @@ class Coprocessor(Simulated):
         chosen = _choose(config, overrides)
         super().__init__(chosen, backend, partial(open_backend, backend, chosen), waveform, progress)
         self._backend = backend
+        if observed := observed_device(chosen, progress):
+            self._device, self._backend = observed, "model"
         self._modulus = lru_cache(_MODULI_KEPT)(partial(Modulus, self._device))
 
     @classmethod

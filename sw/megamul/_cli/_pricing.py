@@ -9,7 +9,7 @@ import click
 from megamul._cli import _console, _options
 
 if TYPE_CHECKING:
-    from megamul._report.document import Document
+    from megamul._report.page.document import Document
 
 
 def options(function: Callable[..., None]) -> Callable[..., None]:

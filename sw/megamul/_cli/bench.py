@@ -18,7 +18,7 @@ _WARM_UP = 3**3000, 5**2000
 
 
 @dataclass(frozen=True)
-class Run:
+class BenchRun:
     """One workload on one chip, with the time that each of its software peers took here."""
 
     config: ChipConfig
@@ -85,17 +85,17 @@ def _can_run(workload: Workload, config: ChipConfig) -> bool:
     return True
 
 
-def _run(workload: Workload, config: ChipConfig, backend: str) -> Run:
+def _run(workload: Workload, config: ChipConfig, backend: str) -> BenchRun:
     with (
         _console.progress(f"{workload.name} on {describe(config)}, {backend}", unit="cycles") as advance,
         Coprocessor(config, backend=backend, progress=advance) as chip,
     ):
         chip.multiply(*_WARM_UP)
         outcome = workload.run(chip)
-    return Run(config, outcome, {name: cpu_seconds(work) for name, work in outcome.software.items()})
+    return BenchRun(config, outcome, {name: cpu_seconds(work) for name, work in outcome.software.items()})
 
 
-def _figures(run: Run, backend: str) -> dict[str, object]:
+def _figures(run: BenchRun, backend: str) -> dict[str, object]:
     figures: dict[str, object] = {
         "work": run.outcome.work,
         "correct": run.outcome.correct,
@@ -113,7 +113,7 @@ def _figures(run: Run, backend: str) -> dict[str, object]:
     return figures
 
 
-def _print_runs(runs: list[Run]) -> None:
+def _print_runs(runs: list[BenchRun]) -> None:
     """One column for each run. A row that no run has a figure for is left out."""
     columns = [dict(_cells(run)) for run in runs]
     labels = dict.fromkeys(label for column in columns for label in column)
@@ -125,7 +125,7 @@ def _print_runs(runs: list[Run]) -> None:
         click.echo(f"{name}: {source}")
 
 
-def _cells(run: Run) -> Iterator[tuple[tuple[str, str], str | None]]:
+def _cells(run: BenchRun) -> Iterator[tuple[tuple[str, str], str | None]]:
     """Each figure of a run, under whose it is and the label of its row."""
     cost = run.outcome.cost
     counters, cycles = cost.counters, cost.counters.cycles

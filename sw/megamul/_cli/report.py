@@ -38,17 +38,17 @@ def command(
 
     It runs on the model back end, and needs no PDK.
     """
-    from megamul._report import assumptions as assumed
+    from megamul._report.basis import assumptions as assumed
 
     if show_assumptions:
         click.echo(assumed.SHIPPED.read_bytes(), nl=False)
         return
     assumptions = assumed.read_assumptions(file, **single)
 
-    from megamul._report import formats
-    from megamul._report.evidence import gather_evidence
+    from megamul._report.basis.evidence import gather_evidence
+    from megamul._report.page import formats
     from megamul._report.report import make_report
-    from megamul._report.workload import find_workload
+    from megamul._report.work.workload import find_workload
 
     workload = find_workload(name)
     chosen = any(
@@ -73,9 +73,9 @@ def command(
 
 
 def _calibrate(*, routed: bool) -> None:
-    from megamul._report import accelerator_cells
-    from megamul._report.calibrate import calibrate
-    from megamul._report.calibration import SHIPPED
+    from megamul._report.basis import accelerator_cells
+    from megamul._report.basis.calibrate import calibrate
+    from megamul._report.basis.calibration import SHIPPED
 
     with output_file(SHIPPED) as draft:
         draft.write_text(calibrate(routed=routed, note=_console.note).text())

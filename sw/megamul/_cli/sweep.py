@@ -80,10 +80,10 @@ def command(
     It tries every combination of the lists that are given, or without any, 105 from small chips to
     large ones. An interrupted sweep goes on where it stopped.
     """
-    from megamul._report import formats
-    from megamul._report.assumptions import read_assumptions
-    from megamul._report.evidence import gather_evidence
-    from megamul._report.workload import find_workload
+    from megamul._report.basis.assumptions import read_assumptions
+    from megamul._report.basis.evidence import gather_evidence
+    from megamul._report.page import formats
+    from megamul._report.work.workload import find_workload
     from megamul._sweep.grid import DEFAULT_AXES, Axes, span
     from megamul._sweep.limit import parse_limits
     from megamul._sweep.summary import Summary

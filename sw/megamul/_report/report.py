@@ -6,16 +6,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from megamul._chip.configuration import describe
-from megamul._report import peers, sections
-from megamul._report.accelerator import accelerator_report
-from megamul._report.assumptions import Assumptions
-from megamul._report.choice import advice, chips_table
-from megamul._report.document import Document, Highlight, Quantity, Section, spell
-from megamul._report.estimate import Estimate, price
-from megamul._report.evidence import Evidence
+from megamul._chip.observation import Choose
+from megamul._report.basis.assumptions import Assumptions
+from megamul._report.basis.evidence import Evidence
 from megamul._report.figure import Basis, Figure
-from megamul._report.formats import FORMAT_VERSION, Record, records
-from megamul._report.workload import Choose, Named, Run, Workload
+from megamul._report.figures import peers, sections
+from megamul._report.figures.accelerator import accelerator_report
+from megamul._report.figures.choice import advice, chips_table
+from megamul._report.model.estimate import Estimate, price
+from megamul._report.page.document import Document, Highlight, Quantity, Section, spell
+from megamul._report.page.formats import FORMAT_VERSION, Record, records
+from megamul._report.work.workload import Named, Work, WorkRun
 from megamul._workloads import Aside
 from megamul_rtl.config import PRESETS, ChipConfig, ConfigError
 
@@ -33,11 +34,11 @@ class Report:
     """The JSON object."""
 
 
-def make_report(workload: Workload, choose: Choose, evidence: Evidence, assumptions: Assumptions) -> Report:
+def make_report(workload: Work, choose: Choose, evidence: Evidence, assumptions: Assumptions) -> Report:
     run = workload.run(choose)
 
     @functools.cache
-    def priced(work: Workload, chip: ChipConfig) -> Estimate:
+    def priced(work: Work, chip: ChipConfig) -> Estimate:
         activity = (run if (work, chip) == (workload, run.config) else work.run(lambda own: chip)).activity
         return price(chip, activity, evidence, assumptions)
 
@@ -158,7 +159,7 @@ def highlights(estimate: Estimate, assumptions: Assumptions) -> list[Highlight]:
     return found
 
 
-def _data(workload: Workload, run: Run, estimate: Estimate, document: Document) -> Record:
+def _data(workload: Work, run: WorkRun, estimate: Estimate, document: Document) -> Record:
     return {
         "version": FORMAT_VERSION,
         "workload": workload.name,

@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from megamul._report.choice import Seconds
-from megamul._report.document import spell
-from megamul._report.estimate import Estimate
+from megamul._report.figures.choice import Seconds
+from megamul._report.model.estimate import Estimate
+from megamul._report.page.document import spell
 
 _UNITS = {
     "mm2": ("mm2", 1.0),

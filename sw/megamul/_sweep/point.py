@@ -7,10 +7,10 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from megamul._files.atomic import output_file
-from megamul._report.activity import Activity
-from megamul._report.calibration import Cells
-from megamul._report.evidence import code_digest
-from megamul._report.workload import Program, Workload
+from megamul._report.basis.calibration import Cells
+from megamul._report.basis.evidence import code_digest
+from megamul._report.work.activity import Activity
+from megamul._report.work.workload import Script, Work
 from megamul_flow import harden
 from megamul_flow.block import build_block, check_size
 from megamul_flow.result import Result
@@ -28,7 +28,7 @@ class Measurement(BaseModel, frozen=True):
 
 @dataclasses.dataclass(frozen=True)
 class Point:
-    workload: Workload
+    workload: Work
     config: ChipConfig
     fidelity: Fidelity
 
@@ -38,7 +38,7 @@ class Point:
         activity = self.workload.run(lambda own: self.config).activity
         if self.fidelity == "estimate":
             return Measurement(activity=activity)
-        from megamul._report.calibrate import synthesise_chip
+        from megamul._report.basis.calibrate import synthesise_chip
 
         cells = synthesise_chip(self.config).cells
         if self.fidelity == "synth":
@@ -62,6 +62,6 @@ class Point:
     @property
     def _file(self) -> Path:
         work = self.workload
-        identity = (work.source, work.folder) if isinstance(work, Program) else work.name
+        identity = (work.source, work.folder) if isinstance(work, Script) else work.name
         key = cache.digest(code_digest(), identity, dataclasses.asdict(self.config), self.fidelity)
         return cache.root() / "points" / f"{key}.json"

@@ -3,23 +3,30 @@
 import dataclasses
 from collections.abc import Sequence
 
-from megamul._report import charts
-from megamul._report.assumptions import Assumptions
-from megamul._report.choice import Seconds, advice, chips_table, core_seconds, packaged_seconds, pareto_front
-from megamul._report.document import Cell, Chart, Document, Quantity, Section, Table, spell
-from megamul._report.estimate import Estimate
-from megamul._report.evidence import Evidence
-from megamul._report.formats import FORMAT_VERSION, Record
+from megamul._report.basis.assumptions import Assumptions
+from megamul._report.basis.evidence import Evidence
+from megamul._report.figures.choice import (
+    Seconds,
+    advice,
+    chips_table,
+    core_seconds,
+    packaged_seconds,
+    pareto_front,
+)
+from megamul._report.figures.sections import basis_section
+from megamul._report.model.estimate import Estimate
+from megamul._report.page import charts
+from megamul._report.page.document import Cell, Chart, Document, Quantity, Section, Table, spell
+from megamul._report.page.formats import FORMAT_VERSION, Record
 from megamul._report.report import highlights, summary_of
-from megamul._report.sections import basis_section
 from megamul._sweep.limit import Limits
-from megamul._sweep.sweep import Sweep
+from megamul._sweep.sweep import FinishedSweep
 
 
 class Summary:
     """With ``pin_limited``, time is that of a packaged chip throughout, and else of the core alone."""
 
-    def __init__(self, sweep: Sweep, limits: Limits, *, pin_limited: bool) -> None:
+    def __init__(self, sweep: FinishedSweep, limits: Limits, *, pin_limited: bool) -> None:
         self._sweep, self._limits, self._pin_limited = sweep, limits, pin_limited
         self._seconds: Seconds = packaged_seconds if pin_limited else core_seconds
         self._case = "in its package" if pin_limited else "core only"

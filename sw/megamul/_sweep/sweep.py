@@ -3,18 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from megamul._report.assumptions import Assumptions
-from megamul._report.estimate import Estimate, price
-from megamul._report.evidence import Evidence
+from megamul._report.basis.assumptions import Assumptions
+from megamul._report.basis.evidence import Evidence
+from megamul._report.model.estimate import Estimate, price
 from megamul._report.report import summary_of
-from megamul._report.workload import Workload
+from megamul._report.work.workload import Work
 from megamul._sweep.grid import Grid
 from megamul._sweep.point import Fidelity, Measurement, Point
 
 
 @dataclass(frozen=True)
-class Sweep:
-    workload: Workload
+class FinishedSweep:
+    workload: Work
     fidelity: Fidelity
     estimates: list[Estimate]
     failures: dict[str, str]
@@ -23,7 +23,7 @@ class Sweep:
 
 
 def run_sweep(
-    workload: Workload,
+    workload: Work,
     grid: Grid,
     evidence: Evidence,
     assumptions: Assumptions,
@@ -34,7 +34,7 @@ def run_sweep(
     workers: int | None,
     advance: Callable[[int], None],
     note: Callable[[str], None],
-) -> Sweep:
+) -> FinishedSweep:
     """Each point is stored as it ends, so an interruption loses only those that were running."""
     points = [Point(workload, config, fidelity) for config in grid.configs]
     outcomes: dict[Point, Measurement | str] = {}
@@ -61,7 +61,7 @@ def run_sweep(
             estimates.append(price(point.config, outcome.activity, known, assumptions, outcome.synthesised))
     if not estimates:
         raise RuntimeError(f"every point failed; the first: {next(iter(failures.values()))}")
-    return Sweep(workload, fidelity, estimates, failures | grid.impossible, reused)
+    return FinishedSweep(workload, fidelity, estimates, failures | grid.impossible, reused)
 
 
 def _measure(point: Point, note: Callable[[str], None]) -> Measurement:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from megamul import _workloads
-from megamul._report.accelerator_cells import count_cells
+from megamul._report.basis.accelerator_cells import count_cells
 from megamul._workloads import karatsuba_encrypt
 from megamul.karatsuba import Accelerator
 from megamul.karatsuba._netlist import synthesised

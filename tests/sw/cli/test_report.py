@@ -10,9 +10,9 @@ import pytest
 
 from megamul import Coprocessor
 from megamul._cli import run
-from megamul._report.document import spell
-from megamul._report.evidence import gather_evidence
-from megamul._report.workload import find_workload
+from megamul._report.basis.evidence import gather_evidence
+from megamul._report.page.document import spell
+from megamul._report.work.workload import find_workload
 from megamul_rtl.config import PRESETS
 
 EXAMPLES = Path(__file__).parents[3] / "examples"

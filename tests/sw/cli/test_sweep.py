@@ -11,9 +11,9 @@ import psutil
 import pytest
 
 from layouts import layout
-from megamul._report import calibrate
-from megamul._report.calibration import read_calibration
-from megamul._report.workload import find_workload
+from megamul._report.basis import calibrate
+from megamul._report.basis.calibration import read_calibration
+from megamul._report.work.workload import find_workload
 from megamul._sweep import cluster, point
 from megamul._sweep.limit import Limits, parse_limits
 from megamul_rtl.config import PRESETS

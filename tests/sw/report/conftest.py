@@ -1,9 +1,9 @@
 import pytest
 
-from megamul._report.assumptions import read_assumptions
-from megamul._report.calibration import read_calibration
-from megamul._report.evidence import Evidence
-from megamul._report.workload import Named
+from megamul._report.basis.assumptions import read_assumptions
+from megamul._report.basis.calibration import read_calibration
+from megamul._report.basis.evidence import Evidence
+from megamul._report.work.workload import Named
 from megamul_rtl.config import PRESETS
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from megamul._report.parts import BLOCKS, PARTS, Part
+from megamul._report.basis.parts import BLOCKS, PARTS, Part
 from megamul_rtl.config import ChipConfig
 
 SHIPPED = Path(__file__).with_name("calibration.json")

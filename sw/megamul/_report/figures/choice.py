@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 
 from megamul._chip.configuration import describe
-from megamul._report.area import can_be_laid_out
-from megamul._report.assumptions import Assumptions
-from megamul._report.document import Cell, Quantity, Table, spell
-from megamul._report.estimate import Estimate
+from megamul._report.basis.assumptions import Assumptions
 from megamul._report.figure import measured
-from megamul._report.money import fits_slot
+from megamul._report.model.area import can_be_laid_out
+from megamul._report.model.estimate import Estimate
+from megamul._report.model.money import fits_slot
+from megamul._report.page.document import Cell, Quantity, Table, spell
 
 Seconds = Callable[[Estimate], float]
 

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from megamul._report.assumptions import CONFIDENCES, SHIPPED, read_assumptions
+from megamul._report.basis.assumptions import CONFIDENCES, SHIPPED, read_assumptions
 
-SAMPLE = Path(__file__).parents[1] / "samples" / "assumptions-v1.toml"
+SAMPLE = Path(__file__).parents[2] / "samples" / "assumptions-v1.toml"
 
 
 @pytest.fixture

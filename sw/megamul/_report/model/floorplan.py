@@ -33,7 +33,7 @@ class Rectangle(NamedTuple):
     height: float
 
 
-class Floorplan(NamedTuple):
+class Drawing(NamedTuple):
     """The rectangles cover it exactly."""
 
     size: Size
@@ -42,15 +42,15 @@ class Floorplan(NamedTuple):
     def area_of(self, *blocks: str) -> float:
         return sum(each.width * each.height for each in self.rectangles if each.block in blocks)
 
-    def stretched(self, size: Size) -> "Floorplan":
+    def stretched(self, size: Size) -> "Drawing":
         across, down = size.width / self.size.width, size.height / self.size.height
-        return Floorplan(
+        return Drawing(
             size,
             [Rectangle(b, x * across, y * down, w * across, h * down) for b, x, y, w, h in self.rectangles],
         )
 
 
-def tile_floorplan(plan: Plan, cells_mm2: float) -> Floorplan:
+def tile_floorplan(plan: Plan, cells_mm2: float) -> Drawing:
     """By the flow's own rule: two rows of macros, with the logic between them or at their end."""
     macro = outline(plan.macro)
     names = [f"sub_cache_{row}.{name}" for row in range(2) for name in plan.instances]
@@ -67,12 +67,12 @@ def tile_floorplan(plan: Plan, cells_mm2: float) -> Floorplan:
         for y in (0, size.height - height)
         for place in range(plan.count)
     ]
-    return Floorplan(size, [*macros, Rectangle("lanes", left, top, right - left, bottom - top)])
+    return Drawing(size, [*macros, Rectangle("lanes", left, top, right - left, bottom - top)])
 
 
 def chip_floorplan(
-    lanes: int, tile: Floorplan, cells_mm2: Mapping[str, float], width: float | None = None
-) -> Floorplan:
+    lanes: int, tile: Drawing, cells_mm2: Mapping[str, float], width: float | None = None
+) -> Drawing:
     """Tiles beside a spine that has room for the hub and the lanes' wires, or that fills ``width``."""
     sides = 2 if lanes > 2 else 1
     height, hub = lanes // sides * tile.size.height, sum(cells_mm2[block] for block in HUB)
@@ -92,10 +92,10 @@ def chip_floorplan(
     # Room that the cells do not need is there for the links.
     bands = ("control", 0.0, control), ("port", control, control + port), ("routing", control + port, height)
     rectangles += [Rectangle(block, tile.size.width, top, spine, foot - top) for block, top, foot in bands]
-    return Floorplan(Size(width, height), [each for each in rectangles if each.height > 0])
+    return Drawing(Size(width, height), [each for each in rectangles if each.height > 0])
 
 
-def sketch(config: ChipConfig, logic: Mapping[str, float], macros: int, pitch: Size) -> Floorplan:
+def sketch(config: ChipConfig, logic: Mapping[str, float], macros: int, pitch: Size) -> Drawing:
     """Rows of tiles with the hub across their middle, as near to square as whole macros allow.
 
     A tile is a strip of logic with its macros behind it, and the logic faces the hub. ``logic`` is the
@@ -129,7 +129,7 @@ def sketch(config: ChipConfig, logic: Mapping[str, float], macros: int, pitch: S
                 Rectangle(block, n * width / count, y, width / count, height) for n in range(count)
             ]
         y += height
-    return Floorplan(Size(width, y), [each for each in rectangles if each.width * each.height])
+    return Drawing(Size(width, y), [each for each in rectangles if each.width * each.height])
 
 
 def _divisors(number: int) -> list[int]:

@@ -5,16 +5,15 @@ import pytest
 
 from megamul import Coprocessor
 from megamul._chip.configuration import resolve
-from megamul._report.activity import summarise
-from megamul._report.workload import Named
-from megamul_sim.model.backend import ModelBackend
+from megamul._chip.observation import observe
+from megamul._report.work.activity import summarise
+from megamul._report.work.workload import Named
 
 
 def multiply(config, bits):
-    model = ModelBackend(config, trace=True)
-    with Coprocessor._on(model) as chip:
+    with observe(lambda own: own) as opened, Coprocessor(config) as chip:
         chip.multiply(*(random.Random(seed).getrandbits(bits) for seed in (1, 2)))
-    return summarise(model.trace, config), chip.counters
+    return summarise(opened[0].trace, config), chip.counters
 
 
 def test_the_reported_cycles_are_the_hardwares(backend, preset):

@@ -1,15 +1,15 @@
 """The sections that describe one estimate: area, time, energy, money, and what they rest on."""
 
 from megamul._chip.configuration import describe
-from megamul._report import charts
-from megamul._report.area import GATE_UM2, can_be_laid_out, is_tiled
-from megamul._report.assumptions import Assumptions
-from megamul._report.document import Cell, Chart, Item, Quantity, Section, Table, spell
-from megamul._report.energy import long_wire_metres
-from megamul._report.estimate import Estimate, duration
-from megamul._report.evidence import Evidence, config_of
+from megamul._report.basis.assumptions import Assumptions
+from megamul._report.basis.evidence import Evidence, config_of
 from megamul._report.figure import Basis, Figure, assumed, measured, total
-from megamul._report.money import fits_slot
+from megamul._report.model.area import GATE_UM2, can_be_laid_out, is_tiled
+from megamul._report.model.energy import long_wire_metres
+from megamul._report.model.estimate import Estimate, duration
+from megamul._report.model.money import fits_slot
+from megamul._report.page import charts
+from megamul._report.page.document import Cell, Chart, Item, Quantity, Section, Table, spell
 
 
 def area_section(estimate: Estimate, evidence: Evidence) -> Section:

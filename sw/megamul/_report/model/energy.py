@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from megamul._report.activity import Activity
-from megamul._report.area import Area
-from megamul._report.assumptions import Assumptions
-from megamul._report.evidence import Evidence
+from megamul._report.basis.assumptions import Assumptions
+from megamul._report.basis.evidence import Evidence
 from megamul._report.figure import Figure, measured, scaled, total
+from megamul._report.model.area import Area
+from megamul._report.work.activity import Activity
 from megamul_flow.result import Result
 from megamul_rtl.config import ChipConfig
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from megamul._chip.configuration import describe, resolve
-from megamul._report.calibration import Calibration, Cells, LaneEnergy, Sample
-from megamul._report.parts import PARTS, part_of
+from megamul._report.basis.calibration import Calibration, Cells, LaneEnergy, Sample
+from megamul._report.basis.parts import PARTS, part_of
 from megamul_flow import netlist
 from megamul_flow.block import SRAM_MHZ, Block, build_block
 from megamul_flow.synthesis import Synthesis, synthesise

@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from megamul._report.calibration import Cells
+from megamul._report.basis.calibration import Cells
 from megamul._report.figure import Basis
 from megamul_rtl.export import source_digest
 from megamul_rtl.karatsuba.config import KaratsubaConfig
@@ -61,7 +61,7 @@ def measure_cells(note: Callable[[str], None]) -> AcceleratorCells:
 
 def count_cells(sizes: KaratsubaConfig) -> dict[str, Cells]:
     """Needs the PDK."""
-    from megamul._report.calibrate import _cells_by_path
+    from megamul._report.basis.calibrate import _cells_by_path
     from megamul.karatsuba._netlist import synthesised
 
     parts: dict[str, Cells] = defaultdict(Cells)

@@ -7,15 +7,15 @@ import gmpy2
 
 from megamul import Coprocessor
 from megamul._chip.configuration import resolve
-from megamul._report import charts
-from megamul._report.document import Cell, Chart, Quantity, Section, Table
-from megamul._report.estimate import Estimate
+from megamul._chip.observation import observe
 from megamul._report.figure import Basis, Figure, measured, published
+from megamul._report.model.estimate import Estimate
+from megamul._report.page import charts
+from megamul._report.page.document import Cell, Chart, Quantity, Section, Table
 from megamul._workloads import Outcome, cpu_seconds
 from megamul._workloads.multiply import BITS, paper_cycles
 from megamul_rtl.config import ChipConfig
 from megamul_rtl.isa import commands as c
-from megamul_sim.model.backend import ModelBackend
 
 N = 98_304
 PAPER_LANES = 4
@@ -103,12 +103,11 @@ def paper_section(multiply: Multiply) -> Section:
 
 
 def _table_2(fast: Estimate) -> Table:
-    backend = ModelBackend(fast.config, trace=True)
-    with Coprocessor._on(backend) as chip:
+    with observe(lambda own: own) as opened, Coprocessor(fast.config) as chip:
         chip.multiply((1 << BITS) - 1, (1 << BITS) - 3, schedule="paper")
     ours: Counter[tuple[str, type[c.Command]]] = Counter()
     phase = "NTT(A), NTT(B)"
-    for command, _, counters in backend.trace:
+    for command, _, counters in opened[0].trace:
         if isinstance(command, c.SequentialLoad):
             phase = "A × B"
         elif isinstance(command, c.ButterflyLoad) and phase == "A × B":

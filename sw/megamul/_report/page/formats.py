@@ -12,7 +12,7 @@ from pathlib import Path
 import jinja2
 
 from megamul._files.atomic import output_file
-from megamul._report.document import Cell, Chart, Document, Quantity, Table
+from megamul._report.page.document import Cell, Chart, Document, Quantity, Table
 
 FORMAT_VERSION = 1
 SUFFIXES = (".html", ".md", ".csv", ".json")
@@ -21,7 +21,7 @@ Record = Mapping[str, object]
 Writer = Callable[[Document, Record, Sequence[Record]], None]
 
 _TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("megamul._report", "page"),
+    loader=jinja2.PackageLoader("megamul._report.page", "."),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,

@@ -6,30 +6,24 @@ import threading
 import time
 import traceback
 import types
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from megamul import Coprocessor, _workloads
-from megamul._chip.configuration import describe, resolve
-from megamul._chip.simulated import device_of
+from megamul._chip.configuration import describe
+from megamul._chip.observation import Choose, observe
 from megamul._inputs.spelling import unknown
-from megamul._report.activity import Activity, summarise
+from megamul._report.work.activity import Activity, summarise
 from megamul._workloads import Outcome
 from megamul_rtl.config import DEFAULT_PRESET, ChipConfig
-from megamul_sim.model.backend import ModelBackend, Traced
 
 _MAX_PROGRAM_BYTES = 1 << 24
 _ONE_PROGRAM = threading.Lock()  # a program owns the interpreter's arguments, path and output while it runs
 
-Choose = Callable[[ChipConfig], ChipConfig]
-"""From the chip that a workload asks for to the one that it gets."""
-
 
 @dataclass(frozen=True)
-class Run:
+class WorkRun:
     """A user's program checks itself, and so has no ``outcome``."""
 
     config: ChipConfig
@@ -48,29 +42,26 @@ class Named:
     def preset(self) -> str:
         return _workloads.find(self.name).preset
 
-    def run(self, choose: Choose) -> Run:
+    def run(self, choose: Choose) -> WorkRun:
         workload = _workloads.find(self.name)
-        backend = ModelBackend(choose(resolve(workload.preset)), trace=True)
-        with _ONE_PROGRAM, Coprocessor._on(backend) as chip:
-            chip.multiply(3**300, 5**200)  # what is loaded on first use is no part of the host's time
-            start = time.process_time()
-            outcome = workload.run(chip)
-            cpu_seconds = time.process_time() - start
+        with _ONE_PROGRAM:
+            with observe(choose) as opened:
+                chip = Coprocessor(workload.preset)
+            with chip:
+                chip.multiply(3**300, 5**200)  # what is loaded on first use is no part of the host's time
+                start = time.process_time()
+                outcome = workload.run(chip)
+                cpu_seconds = time.process_time() - start
+        ((device, trace),) = opened
         if not outcome.correct:
-            raise RuntimeError(f"wrong result: {self.name} on {describe(device_of(chip).config)}")
+            raise RuntimeError(f"wrong result: {self.name} on {describe(device.config)}")
         cost = outcome.accelerated.on_lanes if outcome.accelerated else outcome.cost
-        trace = backend.trace[cost.first_command :][: cost.counters.commands]
-        return Run(
-            device_of(chip).config,
-            summarise(trace, device_of(chip).config),
-            cost.host_seconds,
-            outcome,
-            cpu_seconds,
-        )
+        activity = summarise(trace[cost.first_command :][: cost.counters.commands], device.config)
+        return WorkRun(device.config, activity, cost.host_seconds, outcome, cpu_seconds)
 
 
 @dataclass(frozen=True)
-class Program:
+class Script:
     """A Python script that opens a ``Coprocessor``. It carries its text, for workers that lack the file."""
 
     name: str
@@ -79,21 +70,21 @@ class Program:
     preset: str = DEFAULT_PRESET
     """What a sweep starts from, since the program's own chip is not known until it runs."""
 
-    def run(self, choose: Choose) -> Run:
+    def run(self, choose: Choose) -> WorkRun:
         """Each chip that it opens is the model, and all their work is added up."""
-        with _ONE_PROGRAM, _traced_chips(choose) as opened:
+        with _ONE_PROGRAM, observe(choose) as opened:
             self._execute()
-        used = [(chip, trace) for chip, trace in opened if trace]
+        used = [each for each in opened if each.trace]
         if not used:
             raise ValueError(f"{self.name}: the program gave no work to a megamul.Coprocessor")
-        first, *others = dict.fromkeys(device_of(chip).config for chip, _ in used)
+        first, *others = dict.fromkeys(each.device.config for each in used)
         if others:
             raise ValueError(
                 f"{self.name}: the program uses both {describe(first)} and {describe(others[0])}; "
                 "choose one chip with --preset or --config"
             )
-        activity = summarise([entry for _, trace in used for entry in trace], first)
-        return Run(first, activity, sum(chip.host_seconds for chip, _ in used))
+        activity = summarise([entry for each in used for entry in each.trace], first)
+        return WorkRun(first, activity, sum(each.device.host_seconds for each in used))
 
     def _execute(self) -> None:
         """As ``python NAME`` would, but what it prints goes to stderr."""
@@ -125,10 +116,10 @@ class Program:
         return f"{self.name}, line {lines[-1]}" if lines and lines[-1] else self.name
 
 
-Workload = Named | Program
+Work = Named | Script
 
 
-def find_workload(name: str) -> Workload:
+def find_workload(name: str) -> Work:
     if name in _workloads.names():
         return Named(name)
     path = Path(name)
@@ -138,24 +129,4 @@ def find_workload(name: str) -> Workload:
         source = file.read(_MAX_PROGRAM_BYTES + 1)
     if len(source) > _MAX_PROGRAM_BYTES:
         raise ValueError(f"{name}: a program holds at most 16 MiB")
-    return Program(name, source, str(path.absolute().parent))
-
-
-@contextmanager
-def _traced_chips(choose: Choose) -> Iterator[list[tuple[Coprocessor, Sequence[Traced]]]]:
-    """Changes the class itself, which reaches modules that have imported it already."""
-    opened: list[tuple[Coprocessor, Sequence[Traced]]] = []
-    plain: Callable[..., None] = Coprocessor.__init__
-
-    def traced(chip: Coprocessor, *arguments: Any, **options: Any) -> None:
-        plain(chip, *arguments, **options)  # refuses what it would refuse outside a report
-        plain(chip, choose(device_of(chip).config), backend="model", progress=options.get("progress"))
-        backend = ModelBackend(device_of(chip).config, trace=True)
-        chip._device.attach(backend)
-        opened.append((chip, backend.trace))
-
-    Coprocessor.__init__ = traced  # type: ignore[method-assign, assignment]
-    try:
-        yield opened
-    finally:
-        Coprocessor.__init__ = plain  # type: ignore[method-assign]
+    return Script(name, source, str(path.absolute().parent))

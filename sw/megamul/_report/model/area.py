@@ -4,11 +4,11 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from megamul._report.assumptions import Assumptions
-from megamul._report.calibration import Cells
-from megamul._report.evidence import Evidence, config_of
+from megamul._report.basis.assumptions import Assumptions
+from megamul._report.basis.calibration import Cells
+from megamul._report.basis.evidence import Evidence, config_of
 from megamul._report.figure import Basis, Figure, assumed, measured, scaled, total
-from megamul._report.floorplan import Floorplan, Rectangle, Size, chip_floorplan, sketch, tile_floorplan
+from megamul._report.model.floorplan import Drawing, Rectangle, Size, chip_floorplan, sketch, tile_floorplan
 from megamul_flow.block import check_size
 from megamul_flow.result import Result
 from megamul_rtl.config import ChipConfig
@@ -93,7 +93,7 @@ def can_be_laid_out(config: ChipConfig) -> bool:
 
 def _tiled(
     config: ChipConfig, cell_mm2: Mapping[str, Figure], evidence: Evidence
-) -> tuple[dict[str, Figure], Floorplan]:
+) -> tuple[dict[str, Figure], Drawing]:
     """The flow's floorplan, at the size of whichever levels are routed."""
     cells = {block: area.value for block, area in cell_mm2.items()}
     plan, layout = plan_sub_cache(config.sub_cache_words), evidence.layout_of(config)
@@ -113,7 +113,7 @@ def _tiled(
 
 def _flat(
     config: ChipConfig, cell_mm2: Mapping[str, Figure], evidence: Evidence, assumptions: Assumptions
-) -> tuple[dict[str, Figure], Floorplan]:
+) -> tuple[dict[str, Figure], Drawing]:
     """Cells are as dense as on a routed flat chip, where they have whatever the macros leave."""
     macros, pitch = _macros(config, assumptions)
     layout, density = evidence.layout_of(config), evidence.density(assumptions)

@@ -26,7 +26,7 @@ class _Stretch(NamedTuple):
     beats_out: int
 
 
-class Timeline(BaseModel, frozen=True):
+class Occupancy(BaseModel, frozen=True):
     """The share of the cycles in which each is busy, in equal bins from the first cycle to the last."""
 
     lanes: list[float]
@@ -40,7 +40,7 @@ class Activity(BaseModel, frozen=True):
     """Words read and words written."""
     transfers: list[tuple[float, int, int, int]]
     """Each kind of pass that uses the port: its cycles, its bits in and out, and how often it ran."""
-    timeline: Timeline
+    timeline: Occupancy
 
     @property
     def compute_cycles(self) -> int:
@@ -109,10 +109,10 @@ def _accesses(command: Command, config: ChipConfig) -> int:
     return round(words)
 
 
-def _bin(stretches: list[_Stretch]) -> Timeline:
+def _bin(stretches: list[_Stretch]) -> Occupancy:
     ends, *totals = np.cumsum([_Stretch(0, 0, 0, 0), *stretches], axis=0).T
     edges = np.linspace(0, ends[-1], TIMELINE_BINS + 1)
     lanes, port_in, port_out = (
         (np.diff(np.interp(edges, ends, total)) / edges[1]).clip(0, 1).round(3).tolist() for total in totals
     )
-    return Timeline(lanes=lanes, port_in=port_in, port_out=port_out)
+    return Occupancy(lanes=lanes, port_in=port_in, port_out=port_out)

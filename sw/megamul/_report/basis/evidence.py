@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from megamul._chip.configuration import describe, resolve
-from megamul._report.assumptions import Assumptions
-from megamul._report.calibration import Calibration, read_calibration
+from megamul._report.basis.assumptions import Assumptions
+from megamul._report.basis.calibration import Calibration, read_calibration
 from megamul._report.figure import Basis, Figure, measured, scaled
 from megamul_flow.block import build_block
 from megamul_flow.result import Result, recorded

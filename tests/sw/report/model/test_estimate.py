@@ -4,11 +4,11 @@ import pytest
 
 from layouts import layout, tiled
 from megamul._chip.configuration import resolve
-from megamul._report import evidence
-from megamul._report.assumptions import read_assumptions
-from megamul._report.estimate import price
+from megamul._report.basis import evidence
+from megamul._report.basis.assumptions import read_assumptions
 from megamul._report.figure import Basis, Figure, assumed, measured, scaled, total
-from megamul._report.money import die_yield, dies_per_wafer, fits_slot
+from megamul._report.model.estimate import price
+from megamul._report.model.money import die_yield, dies_per_wafer, fits_slot
 from megamul_flow.block import build_block
 from megamul_rtl.config import PRESETS
 

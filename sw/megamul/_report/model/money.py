@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass
 
-from megamul._report.area import Area
-from megamul._report.assumptions import Assumptions, Slot
+from megamul._report.basis.assumptions import Assumptions, Slot
 from megamul._report.figure import Basis, Figure, assumed, total
-from megamul._report.floorplan import Size
+from megamul._report.model.area import Area
+from megamul._report.model.floorplan import Size
 from megamul_sram.area import outline
 
 _YEAR_SECONDS = 365.25 * 24 * 3600

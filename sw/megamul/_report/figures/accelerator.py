@@ -4,20 +4,21 @@ import dataclasses
 import math
 
 from megamul._chip.configuration import describe
-from megamul._report import charts, peers, sections
-from megamul._report.accelerator_cells import read_cells
-from megamul._report.activity import Activity, Timeline
-from megamul._report.area import GATE_UM2, Area
-from megamul._report.assumptions import Assumptions
-from megamul._report.calibration import Cells
-from megamul._report.document import Cell, Chart, Document, Highlight, Quantity, Section, Table, spell
-from megamul._report.energy import Energy
-from megamul._report.estimate import Estimate, duration
-from megamul._report.evidence import Clock, Evidence
+from megamul._report.basis.accelerator_cells import read_cells
+from megamul._report.basis.assumptions import Assumptions
+from megamul._report.basis.calibration import Cells
+from megamul._report.basis.evidence import Clock, Evidence
 from megamul._report.figure import Basis, Figure, assumed, measured, scaled, total
-from megamul._report.floorplan import Size
-from megamul._report.formats import FORMAT_VERSION, Record, records
-from megamul._report.money import add_up_money, fits_reticle
+from megamul._report.figures import peers, sections
+from megamul._report.model.area import GATE_UM2, Area
+from megamul._report.model.energy import Energy
+from megamul._report.model.estimate import Estimate, duration
+from megamul._report.model.floorplan import Size
+from megamul._report.model.money import add_up_money, fits_reticle
+from megamul._report.page import charts
+from megamul._report.page.document import Cell, Chart, Document, Highlight, Quantity, Section, Table, spell
+from megamul._report.page.formats import FORMAT_VERSION, Record, records
+from megamul._report.work.activity import Activity, Occupancy
 from megamul._workloads import Accelerated, Outcome
 from megamul_flow.block import LOGIC_MHZ
 from megamul_rtl.karatsuba.config import KaratsubaConfig
@@ -88,7 +89,7 @@ def _price(
     area, clock = _lay_out(sizes, evidence, assumptions), _clock(sizes, evidence, assumptions)
     bits_in, bits_out = counters.beats_in * sizes.operand_bits, counters.beats_out * sizes.product_bits
     transfers = [(float(counters.cycles), bits_in, bits_out, 1)]
-    idle = Timeline(lanes=[], port_in=[], port_out=[])
+    idle = Occupancy(lanes=[], port_in=[], port_out=[])
     activity = Activity(counters=counters, cache_accesses=0, transfers=transfers, timeline=idle)
 
     # The products are the wider stream, and both move in every cycle, so the pins are shared out by width.

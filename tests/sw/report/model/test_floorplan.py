@@ -5,11 +5,11 @@ import pytest
 
 from layouts import layout, tiled
 from megamul._chip.configuration import resolve
-from megamul._report.estimate import price
-from megamul._report.evidence import Evidence, config_of
+from megamul._report.basis.evidence import Evidence, config_of
 from megamul._report.figure import Basis, measured, total
-from megamul._report.floorplan import HUB
-from megamul._report.money import fits_slot
+from megamul._report.model.estimate import price
+from megamul._report.model.floorplan import HUB
+from megamul._report.model.money import fits_slot
 from megamul_flow.hierarchy import frame
 from megamul_flow.result import recorded
 from megamul_rtl.config import PRESETS

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from megamul._report.activity import Timeline
-from megamul._report.area import Area
-from megamul._report.document import Quantity, spell
+from megamul._report.model.area import Area
+from megamul._report.page.document import Quantity, spell
+from megamul._report.work.activity import Occupancy
 
 _HALF, _FULL = 540, 1120  # widths in the page's pixels
 
@@ -50,7 +50,7 @@ def floorplan(area: Area) -> Markup:
     return _svg("Floorplan", _HALF, max(scale * die.height + 26, 160), shapes)
 
 
-def timeline(busy: Timeline, seconds: float) -> Markup:
+def timeline(busy: Occupancy, seconds: float) -> Markup:
     left, width, height, pitch = 70, _FULL - 100, 44, 56
     tracks = (
         ("lanes", "lanes", busy.lanes),

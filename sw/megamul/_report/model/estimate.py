@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 
 from megamul._chip.configuration import describe
-from megamul._report.activity import Activity
-from megamul._report.area import Area, lay_out
-from megamul._report.assumptions import Assumptions
-from megamul._report.calibration import Cells, by_block
-from megamul._report.energy import Energy, add_up_energy
-from megamul._report.evidence import Clock, Evidence
+from megamul._report.basis.assumptions import Assumptions
+from megamul._report.basis.calibration import Cells, by_block
+from megamul._report.basis.evidence import Clock, Evidence
 from megamul._report.figure import Basis, Figure, measured
-from megamul._report.money import Money, add_up_money, fits_reticle
+from megamul._report.model.area import Area, lay_out
+from megamul._report.model.energy import Energy, add_up_energy
+from megamul._report.model.money import Money, add_up_money, fits_reticle
+from megamul._report.work.activity import Activity
 from megamul_rtl.config import ChipConfig
 
 

@@ -1,0 +1,1 @@
+"""What a report stands on: routed layouts, the calibration, and assumptions."""

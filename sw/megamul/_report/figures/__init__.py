@@ -1,0 +1,1 @@
+"""What a report says: its tables, charts and findings."""
