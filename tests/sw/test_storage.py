@@ -1,6 +1,8 @@
 import dataclasses
 import hashlib
+import io
 import json
+import pickle
 import stat
 import struct
 import tracemalloc
@@ -178,3 +180,54 @@ def test_a_failed_write_leaves_the_old_file(path):
 
 def test_a_fingerprint_tells_parts_apart():
     assert _storage.fingerprint(b"ab", b"c") != _storage.fingerprint(b"a", b"bc")
+
+
+class Trickle(io.RawIOBase):
+    """Moves a few bytes at a time and cannot seek, as a socket."""
+
+    def __init__(self):
+        self.data = bytearray()
+
+    def write(self, data):
+        self.data += data[:7]
+        return len(data[:7])
+
+    def read(self, size):
+        taken, self.data = self.data[: min(size, 5)], self.data[min(size, 5) :]
+        return bytes(taken)
+
+
+def test_a_file_object_gets_the_bytes_of_a_file_and_stays_open(path):
+    file = io.BytesIO()
+    _storage.write(file, RECORD)
+    assert file.getvalue() == path.read_bytes()
+    assert (
+        refusal(file) == "the file object: empty, or already at its end; after a save, go back with seek(0)"
+    )
+
+
+def test_records_follow_each_other_in_a_stream():
+    stream = Trickle()
+    _storage.write(stream, SECRET)
+    _storage.write(stream, RECORD)
+    assert contents(_storage.read(stream, "demo", "secret key")) == contents(SECRET)
+    assert contents(_storage.read(stream, "demo", "ciphertext")) == contents(RECORD)
+
+
+def test_a_file_object_that_claims_too_much_is_truncated(path):
+    data = path.read_bytes()
+    assert "truncated" in refusal(io.BytesIO(data[:24] + b"\xff" * 8 + data[32:]))
+
+
+@pytest.mark.parametrize(
+    ("location", "message"), [(io.StringIO(), "is open as text"), (b"\x89", "wrap bytes in io.BytesIO")]
+)
+def test_what_is_no_binary_file(location, message):
+    with pytest.raises(TypeError, match=message):
+        _storage.read(location, "demo", "ciphertext")
+    with pytest.raises(TypeError, match=message):
+        _storage.write(location, RECORD)
+
+
+def test_a_refusal_crosses_between_processes():
+    assert str(pickle.loads(pickle.dumps(FileError("key", "damaged")))) == "key: damaged"

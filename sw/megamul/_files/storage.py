@@ -4,9 +4,9 @@ Every later release must open what this one writes: change the layout only toget
 """
 
 import hashlib
+import io
 import math
 import os
-import struct
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -18,26 +18,20 @@ import pydantic
 from gmpy2 import mpz
 from numpy.typing import NDArray
 
+from megamul._files import locations
 from megamul._files.atomic import output_file
+from megamul._files.framing import CHECKSUM_BYTES, PREFIX
+from megamul._files.framing import MAGIC as MAGIC
+from megamul._files.locations import FileError as FileError
+from megamul._files.locations import Location as Location
 
 VERSION = 1
 
-Location: TypeAlias = str | os.PathLike[str]
 Parameter: TypeAlias = int | float | str | list[int]
 
-MAGIC = b"\x89megamul\r\n\x1a\n"  # as in PNG, a transfer as text spoils it
-_PREFIX = struct.Struct("<12sIQQ")  # magic, version, bytes of the header, bytes of the body
-_CHECKSUM_BYTES = 32
 _MAX_HEADER_BYTES = 1 << 20
 _LIMB_BYTES = 8
 _KEPT = ("key", "parameters")
-
-
-class FileError(ValueError):
-    """A file that is not what was asked for, or no longer what was written."""
-
-    def __init__(self, path: Location, cause: str) -> None:
-        super().__init__(f"{os.fspath(path)}: {cause}")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -117,24 +111,29 @@ def reserve(path: Location, kind: str, *, overwrite: bool = False) -> Iterator[C
 
 @contextmanager
 def reserve_bytes(
-    path: Location, kind: str, kind_held: Callable[[Location], str], *, overwrite: bool = False
+    path: Location, kind: str, kind_held: Callable[[Path], str], *, overwrite: bool = False
 ) -> Iterator[Callable[[Iterable[bytes]], None]]:
     """``reserve`` for any format. ``kind_held`` tells what a file that is in the way holds.
 
     Without ``overwrite``, a key replaces no file, and no file replaces a key. Parameters count as a key.
+    A file object is its owner's business: it is written as soon as the bytes are known.
     """
+    target = locations.resolve(path, "write")
+    if not isinstance(target, Path):
+        yield lambda pieces: locations.append(target, pieces)
+        return
 
     def check_vacant() -> None:
-        if overwrite or not Path(path).is_file():
+        if overwrite or not target.is_file():
             return
         if kind.endswith(_KEPT):
             noun = "a key" if kind.endswith("key") else f"a {kind}"
-            raise FileExistsError(f"{os.fspath(path)}: already exists, and {noun} replaces no file unasked")
-        if (held := kind_held(path)).endswith(_KEPT):
-            raise FileExistsError(f"{os.fspath(path)}: holds a {held}, which a {kind} must not replace")
+            raise FileExistsError(f"{path}: already exists, and {noun} replaces no file unasked")
+        if (held := kind_held(target)).endswith(_KEPT):
+            raise FileExistsError(f"{path}: holds a {held}, which a {kind} must not replace")
 
     check_vacant()
-    with output_file(Path(path), mode=0o600 if kind == "secret key" else 0o666) as draft:
+    with output_file(target, mode=0o600 if kind == "secret key" else 0o666, overwrite=overwrite) as draft:
         yield lambda pieces: _store(draft, pieces)
         check_vacant()  # the work may have taken minutes
 
@@ -150,21 +149,20 @@ def encode(record: Record) -> Iterator[bytes]:
 
 def read(path: Location, scheme: str, *kinds: str) -> Record:
     """Read a file of this scheme and one of these kinds. The scheme must still check the values."""
-    with Path(path).open("rb") as file:
-        return decode(path, file, scheme, *kinds)
+    return decode(path, io.BytesIO(locations.contents(path)), scheme, *kinds)
 
 
 def decode(path: Location, file: BinaryIO, scheme: str, *kinds: str) -> Record:
     """``read`` from a file that is open."""
     prefix, header_bytes, body_bytes = _read_prefix(path, file)
     rest = memoryview(file.read())  # as much as there is, never as much as is claimed
-    found, claimed = len(prefix) + len(rest), len(prefix) + header_bytes + body_bytes + _CHECKSUM_BYTES
+    found, claimed = len(prefix) + len(rest), len(prefix) + header_bytes + body_bytes + CHECKSUM_BYTES
     if found != claimed:
         fault = "truncated" if found < claimed else "altered"
         raise FileError(path, f"{fault}: it has {found:,} bytes and should have {claimed:,}")
     checksum = hashlib.sha256(prefix)
-    checksum.update(rest[:-_CHECKSUM_BYTES])
-    if checksum.digest() != rest[-_CHECKSUM_BYTES:]:
+    checksum.update(rest[:-CHECKSUM_BYTES])
+    if checksum.digest() != rest[-CHECKSUM_BYTES:]:
         raise FileError(path, "altered or damaged: the checksum does not match")
 
     header = _parse_header(path, bytes(rest[:header_bytes]))
@@ -172,10 +170,10 @@ def decode(path: Location, file: BinaryIO, scheme: str, *kinds: str) -> Record:
         raise FileError(path, f"belongs to the scheme {header.scheme}, not to {scheme}")
     if header.kind not in kinds:
         raise FileError(path, f"holds a {header.kind}, not a {' or a '.join(kinds)}")
-    return _unpack(path, header, rest[header_bytes:-_CHECKSUM_BYTES])
+    return _unpack(path, header, rest[header_bytes:-CHECKSUM_BYTES])
 
 
-def kind_at(path: Location) -> str:
+def kind_at(path: str | os.PathLike[str]) -> str:
     """The kind that a file's header names, or nothing if it has none that this release can read."""
     try:
         with Path(path).open("rb") as file:
@@ -212,7 +210,7 @@ def _describe(record: Record) -> _Header:
 
 def _pieces(header: _Header, record: Record) -> Iterator[bytes]:
     text = header.model_dump_json().encode()
-    yield _PREFIX.pack(MAGIC, VERSION, len(text), _body_bytes(header))
+    yield PREFIX.pack(MAGIC, VERSION, len(text), _body_bytes(header))
     yield text
     for name, integers in sorted(header.integers.items()):
         for value in record.integers[name]:
@@ -226,16 +224,16 @@ def _body_bytes(header: _Header) -> int:
 
 
 def _read_prefix(path: Location, file: BinaryIO) -> tuple[bytes, int, int]:
-    prefix = file.read(_PREFIX.size)
+    prefix = file.read(PREFIX.size)
     if not prefix:
         raise FileError(path, "the file is empty")
     if not MAGIC.startswith(prefix[: len(MAGIC)]):
         if MAGIC[1:8] in prefix:
             raise FileError(path, "damaged, as if it had been copied as text; it is a binary file")
         raise FileError(path, "not a megamul key or ciphertext")
-    if len(prefix) < _PREFIX.size:
+    if len(prefix) < PREFIX.size:
         raise FileError(path, f"truncated: it has only {len(prefix)} bytes")
-    _, version, header_bytes, body_bytes = _PREFIX.unpack(prefix)
+    _, version, header_bytes, body_bytes = PREFIX.unpack(prefix)
     if version > VERSION:
         raise FileError(
             path, f"has format version {version}, newer than {VERSION}: upgrade megamul to read it"

@@ -1,10 +1,12 @@
 """Reads a file in either format, which its first bytes tell apart, and writes the one that is asked for."""
 
+import io
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, TypeVar, cast
 
+from megamul._files import locations
 from megamul._files import storage as _storage
 from megamul._files.storage import FileError, Location
 from megamul._inputs.spelling import unknown
@@ -37,8 +39,8 @@ def read(path: Location, kinds: Sequence[str], parameters: Callable[[str], Param
 
     SEAL's keys and ciphertexts name their parameters only by a hash, so ``parameters(kind)`` gives them.
     """
-    with Path(path).open("rb") as file:
-        opening = file.peek()[:16]
+    with io.BytesIO(locations.contents(path)) as file:
+        opening = file.getvalue()[:16]
         if len(opening) == 16 and format_of(opening) is None and b"megamul" not in opening:
             raise FileError(path, "neither in megamul's format nor in that of SEAL's own save()")
         if format_of(opening) != "seal":
@@ -105,7 +107,7 @@ def reserve(
         yield store
 
 
-def kind_at(path: Location) -> str:
+def kind_at(path: str | Path) -> str:
     """The kind that a file in either format seems to hold, or nothing."""
     with Path(path).open("rb") as file:
         if format_of(file.peek()) != "seal":
