@@ -64,6 +64,8 @@ class Backend(ABC):
         self.config = config
         self.counters = Counters()
         """Totals since the back end was opened."""
+        self.usable = True
+        """False once a run that failed or was interrupted has ended the simulation."""
 
     @abstractmethod
     def run(self, commands: Slots, data: Slots, progress: Progress | None = None) -> list[Slots]:

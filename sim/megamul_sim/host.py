@@ -153,7 +153,9 @@ class HostBackend(Backend):
     def _closing_on_failure(self) -> Iterator[None]:
         """A run that is cut short, even by Ctrl-C, leaves beats that would spoil the next one."""
         try:
+            self.usable = False
             yield
+            self.usable = True
         except BaseException:
             self.close()
             raise

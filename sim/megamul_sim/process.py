@@ -1,5 +1,6 @@
 """A simulator in a process of its own, so that its crash or hang is an error and not ours."""
 
+import os
 import signal
 import socket
 import subprocess
@@ -36,6 +37,7 @@ class SimulatorProcess:
                 start_new_session=True,
             )
         self._release = weakref.finalize(self, _release, self._child, self._answers, self._socket, self._log)
+        _PROCESSES.add(self)
 
     @property
     def pid(self) -> int:
@@ -64,6 +66,8 @@ class SimulatorProcess:
         if self._release.alive:
             with suppress(OSError, subprocess.TimeoutExpired):
                 self._socket.shutdown(socket.SHUT_WR)
+                while self._socket.recv(1 << 16):  # an answer that nobody reads could block it
+                    pass
                 self._child.wait(self._timeout)
             self._release()
 
@@ -95,3 +99,18 @@ def _release(child: subprocess.Popen[bytes], *files: socket.socket | IO[bytes]) 
     child.wait()
     for file in files:
         file.close()
+
+
+_PROCESSES: weakref.WeakSet[SimulatorProcess] = weakref.WeakSet()
+
+
+def _disown_in_child() -> None:
+    """A forked child must neither talk to its parent's simulators, nor end them, nor keep them alive."""
+    for process in _PROCESSES:
+        if process._release.detach():
+            os.close(process._socket.detach())
+            process._child.returncode = 0  # or Popen would warn that it still runs
+            process._log.close()
+
+
+os.register_at_fork(after_in_child=_disown_in_child)

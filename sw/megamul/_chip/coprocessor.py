@@ -4,7 +4,7 @@ import dataclasses
 import operator
 import os
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any, Literal, Self, SupportsIndex, TypeAlias
 
 from gmpy2 import mpz
@@ -56,7 +56,7 @@ class Coprocessor(Simulated):
         self._backend = backend
         if observed := observed_device(chosen, progress):
             self._device, self._backend = observed, "model"
-        self._modulus = lru_cache(_MODULI_KEPT)(partial(Modulus, self._device))
+        self._moduli: dict[mpz, Modulus] = {}
 
     @classmethod
     def _on(cls, backend: Backend) -> Self:
@@ -122,8 +122,16 @@ class Coprocessor(Simulated):
             return Ring(self._device, len(spectrum), q, negacyclic=negacyclic).inverse_transform(spectrum)
 
     def close(self) -> None:
-        self._modulus.cache_clear()
         super().close()
+        self._moduli.clear()
+
+    def _modulus(self, value: mpz) -> Modulus:
+        """The most recently used comes last."""
+        modulus = self._moduli.pop(value, None) or Modulus(self._device, value)
+        self._moduli[value] = modulus
+        if len(self._moduli) > _MODULI_KEPT:
+            del self._moduli[next(iter(self._moduli))]
+        return modulus
 
 
 def _choose(config: str | os.PathLike[str] | Config | ChipConfig, overrides: dict[str, Any]) -> ChipConfig:

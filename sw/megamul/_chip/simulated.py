@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from functools import partial
 from typing import Self
 
 from megamul._driver.device import Device
@@ -27,8 +26,7 @@ class Simulated:
             raise ValueError(unknown("back end", backend, BACKENDS))
         if waveform is not None and backend == "model":
             raise ValueError("the model has no signals to record; a waveform needs the rtl back end")
-        options = {} if waveform is None else {"waveform": waveform}
-        self._device = Device(config, partial(open_backend, **options), progress)
+        self._device = Device(config, open_backend, progress, waveform)
 
     @property
     def counters(self) -> Counters:

@@ -1,33 +1,53 @@
 """One coprocessor as the driver sees it: something that runs programs."""
 
+import os
+import threading
 import time
+import warnings
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
 
 from megamul._driver.program import Program, Vector
+from megamul._files.secret_keys import protect
 from megamul_rtl.config import ChipConfig
 from megamul_sim.backend import Backend, Counters, Progress
 
 
 class Device:
-    """Opens its back end when the first program runs, so that bad input never waits for a build."""
+    """Opens its back end when the first program runs, so that bad input never waits for a build.
+
+    It opens another after a run that was cut short, in a forked child, and in a copy. The counters carry on,
+    but the cache is then empty: leave nothing in it from one ``operation`` to the next.
+    """
 
     def __init__(
-        self, config: ChipConfig, open_backend: Callable[[], Backend], progress: Progress | None = None
-    ):
+        self,
+        config: ChipConfig,
+        open_backend: Callable[..., Backend],
+        progress: Progress | None = None,
+        waveform: str | os.PathLike[str] | None = None,
+    ) -> None:
         self.config = config
         self.host_seconds = 0.0
         """Time spent inside ``operation``, apart from ``simulation_seconds``."""
         self.simulation_seconds = 0.0
         self._open_backend = open_backend
         self._progress = progress
+        self._waveform = waveform
         self._backend: Backend | None = None
-        self._closed = False
-        self._operating = False
+        self._earlier = Counters()
+        """What the back ends before the present one counted."""
+        self._closed = self._operating = self._running = False
+        self._turn = threading.RLock()
+        _DEVICES.add(self)
 
     @property
     def counters(self) -> Counters:
-        return self._backend.counters if self._backend else Counters()
+        backend = self._backend
+        return self._earlier + backend.counters if backend else self._earlier
 
     def attach(self, backend: Backend) -> None:
         """Use a back end that is already open."""
@@ -35,33 +55,88 @@ class Device:
 
     @contextmanager
     def operation(self) -> Iterator[None]:
-        """Count the enclosed work as the host's, except for the programs that it runs. May be nested."""
-        if self._closed:
-            raise RuntimeError("the coprocessor is closed")
-        if self._operating:
-            yield
-            return
-        self._operating = True
-        start = time.perf_counter() - self.simulation_seconds
-        try:
-            yield
-        finally:
-            self._operating = False
-            self.host_seconds += time.perf_counter() - self.simulation_seconds - start
+        """Have the chip to this thread, and count the time as the host's, except for the programs that run.
+
+        Every public call does all its work inside one, the checks of its arguments too. May be nested.
+        """
+        with self._turn:
+            if self._closed:
+                raise RuntimeError("the coprocessor is closed")
+            if self._operating:
+                yield
+                return
+            start = time.perf_counter() - self.simulation_seconds
+            try:
+                self._operating = True
+                yield
+            finally:
+                self._operating = False
+                self.host_seconds += time.perf_counter() - self.simulation_seconds - start
 
     def run(self, program: Program) -> list[Vector]:
         """Run a program to its end. Returns one vector for each command that has output."""
         with self.operation():
+            if self._running:
+                raise RuntimeError("the coprocessor is in the middle of a call, so `progress` cannot use it")
             commands, data = program.streams()
             start = time.perf_counter()
             try:
-                self._backend = self._backend or self._open_backend()
-                packets = self._backend.run(commands, data, self._progress)
+                self._running = True
+                packets = self._working_backend().run(commands, data, self._progress)
             finally:
+                self._running = False
                 self.simulation_seconds += time.perf_counter() - start
             return program.results(packets)
 
     def close(self) -> None:
-        self._closed = True
-        if self._backend:
+        with self._turn:
+            self._closed = True
+            if self._backend:
+                self._backend.close()
+
+    def __getstate__(self) -> dict[str, Any]:
+        with self._turn:
+            state = vars(self) | {"_backend": None, "_earlier": self.counters, "_turn": None}
+            return state | {"_waveform": None} if self._backend else state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._become_idle()
+
+    def _working_backend(self) -> Backend:
+        if self._backend and not self._backend.usable:
             self._backend.close()
+            waveform = self._waveform
+            self._leave_backend()
+            if waveform is not None:
+                warnings.warn(f"{waveform} ends where a call was cut short", RuntimeWarning, stacklevel=2)
+        if not self._backend:
+            if self._waveform is None:
+                self._backend = self._open_backend()
+            else:
+                protect(Path(self._waveform))
+                self._backend = self._open_backend(waveform=self._waveform)
+        return self._backend
+
+    def _leave_backend(self) -> None:
+        """The next one must not write over this one's waveform."""
+        if self._backend:
+            self._backend, self._earlier, self._waveform = None, self.counters, None
+
+    def _become_idle(self) -> None:
+        self._turn = threading.RLock()
+        self._operating = self._running = False
+        _DEVICES.add(self)
+
+
+_DEVICES: weakref.WeakSet[Device] = weakref.WeakSet()
+
+
+def _start_afresh_in_child() -> None:
+    """The parent's simulators stay its own, and a thread that had its turn does not exist here."""
+    for device in list(_DEVICES):
+        device._leave_backend()
+        device._become_idle()
+
+
+os.register_at_fork(after_in_child=_start_afresh_in_child)
