@@ -1,3 +1,6 @@
+import resource
+import subprocess
+import sys
 from pathlib import Path
 
 from megamul_rtl.config import PRESETS
@@ -11,6 +14,16 @@ def test_the_chip_is_the_default_unit(megamul):
     assert result["top"] == "megamul"
     assert sorted(map(Path, result["files"])) == sorted(Path("new/folder").absolute().iterdir())
     assert "\nmodule megamul(" in Path("new/folder/megamul.v").read_text()
+
+
+def test_under_a_limit_on_addresses_as_on_a_cluster(tmp_path):
+    subprocess.run(
+        [sys.executable, "-m", "megamul", *UNIT.split(), "-o", tmp_path],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30)),
+        check=True,
+    )
+    expected = export_unit("sub_cache", PRESETS["mini"]).files
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == expected
 
 
 def test_other_files_stay_and_strays_are_named(megamul):
