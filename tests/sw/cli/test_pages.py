@@ -5,29 +5,56 @@ import shlex
 from doctest import ELLIPSIS, NORMALIZE_WHITESPACE, OutputChecker
 from pathlib import Path
 
+import click
 import pytest
 
 from megamul import MAX_OPERAND_BITS, _workloads
 from megamul._chip.configuration import FIELDS
+from megamul._cli import megamul as commands
 from megamul_rtl.config import PRESETS
 
 DOCS = Path(__file__).parents[3] / "docs" / "reference"
+GUIDES = [
+    f"../guides/{path.name}"
+    for path in sorted(DOCS.with_name("guides").glob("*.md"))
+    if "```" in path.read_text(encoding="utf-8")
+]
 
 
 def page(name):
     return (DOCS / name).read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("name", ["command-line.md", "configuration.md", "fv-files.md", "gentry-halevi.md"])
+def check_without_running(script):
+    """An ``sh`` block is too long to run here. Its targets, options and test files must exist."""
+    root = DOCS.parents[1]
+    for program, *arguments in (shlex.split(line, comments=True) for line in script.splitlines()):
+        if program == "megamul":
+            command = commands.get_command(click.Context(commands), arguments[0])
+            command.make_parser(click.Context(command)).parse_args(arguments[1:])
+        elif program == "make":
+            targets = re.findall(r"^(\w+):", (root / "Makefile").read_text(), re.MULTILINE)
+            assert {word for word in arguments if "=" not in word} <= set(targets)
+        elif program == "pytest":
+            file, _, test = arguments[-3:]
+            assert test in (root / file).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    "name", ["command-line.md", "configuration.md", "fv-files.md", "gentry-halevi.md", *GUIDES]
+)
 def test_examples(megamul, name, monkeypatch):
     monkeypatch.delenv("PDK_ROOT", raising=False)
     blocks = re.findall(r"^```(\w+)\n(.*?)^```$", page(name), re.MULTILINE | re.DOTALL)
     assert blocks
+    variables = {}
     for language, text in blocks:
-        if language == "toml":
-            Path(text.split()[1]).write_text(text)
+        if named := re.match(r"# (\S+\.(toml|py))\n", text):
+            Path(named[1]).write_text(text)
         elif language == "python":
-            exec(text, {})
+            exec(text, variables)
+        elif language == "sh":
+            check_without_running(text)
         else:
             for line, expected in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", text, re.MULTILINE):
                 program, *arguments = shlex.split(line)
