@@ -44,7 +44,8 @@ def _published(lanes: int) -> list[Published]:
         ),
         Published(
             name="low-complexity ASIC",
-            source='"Low-Complexity VLSI Design of Large Integer Multipliers for FHE": 90 nm',
+            source='"Low-Complexity VLSI Design of Large Integer Multipliers for Fully Homomorphic '
+            'Encryption": 90 nm',
             seconds=2.21e-3,
         ),
     ]
