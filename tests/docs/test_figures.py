@@ -1,0 +1,116 @@
+"""The README's figures, and those that one page quotes from another, agree with where they come from."""
+
+import json
+import re
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+
+from megamul import MAX_OPERAND_BITS
+from megamul._cli import run
+
+ROOT = Path(__file__).parents[2]
+BENCHMARKS = "docs/reference/benchmarks.md"
+
+
+def text(page):
+    return (ROOT / page).read_text(encoding="utf-8")
+
+
+def result(name):
+    return json.loads(text(f"openlane/megamul_flow/results/{name}.json"))
+
+
+def after(page, words):
+    """The numbers that follow ``words``, up to the end of their line."""
+    (rest,) = re.findall(rf"{re.escape(words)}(.*)", text(page))
+    return [Decimal(number.replace(",", "")) for number in re.findall(r"\d[\d,]*(?:\.\d+)?", rest)]
+
+
+def rounded(printed):
+    """Equal to the values that round to those printed."""
+    return [pytest.approx(float(number), abs=0.5001 * 10 ** number.as_tuple().exponent) for number in printed]
+
+
+@pytest.fixture
+def megamul(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+
+    def invoke(line):
+        assert run([*line.split(), "--json"]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    return invoke
+
+
+def test_cycles_by_lanes(megamul):
+    by_lanes = megamul("bench multiply --compare-lanes 4,16,64")["multiply"]["by_lanes"]
+    for lanes, row in {"4": "| 4 (`paper`) |", "16": "| 16 (`fast`) |", "64": "\n| 64 |"}.items():
+        ours = by_lanes[lanes]
+        assert after("README.md", row) == [ours["cycles"], ours["published"][0]["cycles"]]
+
+
+def test_the_routed_fast(megamul):
+    layout, report = result("fast"), megamul("report --preset fast")
+    clocks, wired = layout["fmax_mhz"], layout["fmax_with_parasitics_mhz"]
+    kilocycles = report["cycles"] / 1000
+    assert rounded(after("README.md", "| `fast`, routed |")) == [
+        kilocycles / clocks["tt"],
+        clocks["tt"],
+        clocks["ss"],
+        layout["area_mm2"],
+        report["energy_mj"],
+        report["million_operations_usd"],
+    ]
+    assert rounded(after("README.md", "wires allowed for |")) == [kilocycles / wired, wired]
+    assert rounded(after("README.md", "through 128 pins, `fast` takes")) == [report["pin_limited_time_ms"]]
+
+
+def test_the_routed_shuttle(megamul):
+    layout, report = result("shuttle"), megamul("report --preset shuttle --pins 64")
+    clocks = layout["fmax_mhz"]
+    assert rounded(after("README.md", "| `shuttle`, routed |")) == [
+        report["cycles"] / 1000 / clocks["tt"],
+        report["pin_limited_time_ms"],
+        64,
+        clocks["tt"],
+        clocks["ss"],
+        layout["area_mm2"],
+        report["energy_mj"],
+        report["million_operations_usd"],
+    ]
+
+
+def test_the_peers_and_the_limit():
+    for ours, theirs in {
+        "on one core of an AMD EPYC |": "| GMP 6.3.0 |",
+        "on that core |": "| FLINT 3.5's `fft_small` |",
+        "| Doröz et al., in 90 nm |": "4 multipliers:",
+        "that we found, in 90 nm |": "a peer in 90 nm:",
+    }.items():
+        assert after("README.md", ours) == after(BENCHMARKS, theirs)[:1]
+    assert after("README.md", "Operands have at most") == [MAX_OPERAND_BITS]
+
+
+def test_figures_that_pages_quote_from_the_layouts():
+    fast, lane = result("fast"), result("lane")["fmax_mhz"]["tt"]
+    quoted = {
+        ("design/architecture.md", "most of the die, which is"): [side / 1000 for side in fast["die_um"]],
+        ("design/arithmetic.md", "The routed lane reaches"): [lane],
+        ("design/modular-multipliers.md", "| 0.091 |"): [lane],
+        ("design/modular-multipliers.md", "placed;"): [result("lightweight_barrett")["fmax_mhz"]["tt"]],
+        ("guides/tape-out.md", "it draws"): [fast["power_w"], fast["ir_drop_mv"]],
+    }
+    for (page, words), values in quoted.items():
+        assert rounded(after(f"docs/{page}", words)[: len(values)]) == values, page
+
+
+def test_the_comparison_repeats_the_pages_that_it_links_to():
+    rows = re.findall(r"^\|.*\*\*[\d,]+\*\*.*$", text(BENCHMARKS), re.MULTILINE)
+    assert len(rows) > 3
+    for row in rows:
+        theirs, ours, ratio = re.search(r"([\d,]+) \| \*\*([\d,]+)\*\* \| ([\d.]+)×", row).groups()
+        assert rounded([Decimal(ratio)]) == [int(theirs.replace(",", "")) / int(ours.replace(",", ""))], row
+        link = re.search(r"\]\(([^)#]+)", row)
+        assert f" {ours} " in text(Path(BENCHMARKS).parent / link[1] if link else "README.md"), row
