@@ -3,21 +3,25 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint .constraints.txt --editable
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 
 # The shell reads these from the environment, so a value is never parsed as part of a command.
 export PRESET WORKLOAD BACKEND
 CHOSEN = $${PRESET:+--preset "$$PRESET"}
 CHOSEN_OR_MINI = --preset "$${PRESET:-mini}"
 
-.PHONY: product setup test lint bench report gds gls clean
+.PHONY: product setup check test lint bench report gds gls clean
 
 product: setup
 	$(BIN)/megamul bench multiply --backend rtl $(CHOSEN)
 
 setup: .venv/installed
 
+check: lint
+	$(PYTEST) --quick --durations 5
+
 test: lint
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+	$(PYTEST)
 
 lint: .venv/installed-for-tests
 	$(BIN)/ruff check .

@@ -23,6 +23,15 @@ def pytest_addoption(parser):
         help="run only the tests that take the `backend` fixture, on this back end and not on rtl",
     )
     parser.addoption("--preset", choices=list(PRESETS), default="mini", help="the chip of those tests")
+    parser.addoption("--quick", action="store_true", help="run only the quick tests: see tests/quick.py")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: takes over two seconds without any tool; --quick leaves it out")
+    if config.getoption("quick"):
+        config.pluginmanager.import_plugin("quick")
+        # A test that is left out midway has built hardware that it never elaborates.
+        config.addinivalue_line("filterwarnings", "ignore::amaranth.hdl.UnusedElaboratable")
 
 
 def pytest_collection_modifyitems(config, items):
@@ -55,19 +64,20 @@ def sky130():
     return folder
 
 
-def _fail_a_skip_in_ci(report):
+def _fail_a_skip_in_ci(report, config):
     """CI has all that the tests need, so a skip there is a check that has silently stopped."""
-    if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("CI", "").lower() == "true":
+    must_run = os.environ.get("CI", "").lower() == "true" and not config.getoption("quick")
+    if must_run and report.skipped and not hasattr(report, "wasxfail"):
         report.outcome = "failed"
         report.longrepr = f"a skip is a failure in CI. {report.longrepr[2]}"
     return report
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport():
-    return _fail_a_skip_in_ci((yield))
+def pytest_runtest_makereport(item):
+    return _fail_a_skip_in_ci((yield), item.config)
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_make_collect_report():
-    return _fail_a_skip_in_ci((yield))
+def pytest_make_collect_report(collector):
+    return _fail_a_skip_in_ci((yield), collector.config)
