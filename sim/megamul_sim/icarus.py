@@ -86,7 +86,10 @@ def _compile(files: Sequence[Path], pins: Pins) -> Path:
         (folder / "bench.v").write_text(bench)
         sources = [file.absolute() for file in files]
         try:
-            IVERILOG.run("-g2005", "-s", "bench", "-o", "bench.vvp", "bench.v", *sources, cwd=folder)
+            # It names its temporary files to a shell, which would expand a dollar or a quote in TMPDIR.
+            here = dict.fromkeys(("TMP", "TMPDIR"), ".")
+            options = ["-g2005", "-s", "bench", "-o", "bench.vvp"]
+            IVERILOG.run(*options, "bench.v", *sources, cwd=folder, variables=here)
         except ToolError as error:
             raise SimulatorError(f"the simulator could not be built: {error}") from error
 

@@ -5,6 +5,7 @@ for every small file. Together that is most of a build, so the compiler is calle
 """
 
 import os
+import re
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -36,8 +37,7 @@ def simulator(design: Design, config: ChipConfig, *, trace: bool) -> Path:
     """The program that simulates ``design``. One that can ``trace`` is slower to build and to run."""
 
     def build(folder: Path) -> None:
-        # Verilator runs make, which cannot work under a path with a space, as a home folder's may be.
-        with tempfile.TemporaryDirectory(prefix="megamul-") as scratch:
+        with tempfile.TemporaryDirectory(prefix="megamul-", dir=_plain_folder(folder)) as scratch:
             try:
                 _verilate(design, Path(scratch), trace=trace, share_tile=config.lanes > 1)
                 _compile(Path(scratch), folder / "bench", config.port_bits, trace=trace)
@@ -46,6 +46,17 @@ def simulator(design: Design, config: ChipConfig, *, trace: bool) -> Path:
 
     key = cache.digest(design.files, config.port_bits, trace, _BENCH, Path(__file__), VERILATOR.version)
     return cache.entry("simulators", key, build) / "bench"
+
+
+def _plain_folder(entry: Path) -> Path:
+    """Somewhere to build. Verilator runs make, which trips over a space, a quote or a dollar in a path."""
+    for folder in (Path(tempfile.gettempdir()), entry, Path("/tmp"), Path("/var/tmp")):
+        if re.fullmatch(r"[\w/.+@,-]+", str(folder.resolve())) and os.access(folder, os.W_OK):
+            return folder
+    raise SimulatorError(
+        f"the simulator cannot be built in {tempfile.gettempdir()!r}, for make takes no space or "
+        "punctuation in a path; set TMPDIR to a folder with a plain name"
+    )
 
 
 def _verilate(design: Design, scratch: Path, *, trace: bool, share_tile: bool) -> None:

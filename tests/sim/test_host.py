@@ -1,9 +1,11 @@
 """The host protocol and the simulator's process, on both benches, against a chip that misbehaves."""
 
+import dataclasses
 import os
 import signal
 import subprocess
 import sys
+import tempfile
 from enum import IntEnum
 from pathlib import Path
 
@@ -176,6 +178,26 @@ def test_two_runs_at_once_build_one_simulator(tmp_path):
     runs = [subprocess.Popen([sys.executable, "-c", script], env=variables) for _ in range(2)]
     assert [run.wait() for run in runs] == [0, 0]
     assert len(list(shared.glob("simulators/*/bench"))) == 1
+
+
+def test_a_first_build_under_an_awkward_tmpdir(name, tmp_path, monkeypatch):
+    awkward = tmp_path / 'it\'s "my" $folder'
+    awkward.mkdir()
+    monkeypatch.setenv("TMPDIR", str(awkward))
+    monkeypatch.setattr(tempfile, "tempdir", None)
+    # With two lanes and a tile, Verilator runs make.
+    tile = "module megamul_tile(input a, output b); assign b = a; endmodule\n"
+    top = SOURCE.read_text().replace("endmodule", "megamul_tile tile(.a(rst), .b()); endmodule")
+    design = Design("megamul", {"megamul.v": top, "megamul_tile.v": tile})
+    private = tmp_path / "a cache"
+    private.mkdir()
+    for kind in ("tools", "verilator-library"):
+        (cache.root() / kind).mkdir(parents=True, exist_ok=True)
+        (private / kind).symlink_to(cache.root() / kind)
+    monkeypatch.setenv("MEGAMUL_CACHE", str(private))
+    options = {"design": design} if name == "rtl" else {"files": design.write(tmp_path)}
+    with open_backend(name, dataclasses.replace(MINI, lanes=2), **options) as chip:
+        assert echoes(chip)
 
 
 def test_unknown_back_end():
