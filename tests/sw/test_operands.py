@@ -1,6 +1,7 @@
 import io
 import random
 import textwrap
+import tracemalloc
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,7 @@ from gmpy2 import mpz
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from megamul._inputs.operands import FORMATS, Operand, OperandError, encode, read
+from megamul._inputs.operands import FORMATS, Operand, OperandError, encode, parse, read
 
 LIMIT = 1_179_648
 
@@ -148,3 +149,13 @@ def test_a_file_named_like_a_number_is_not_guessed_at():
     assert read("./12", None, LIMIT).value == 5
     assert read("12_", None, LIMIT).value == 12
     assert read("a", "hex", LIMIT).value == 5
+
+
+def test_many_short_groups_are_refused_without_an_object_for_each():
+    text = "12 " * 500_000
+    tracemalloc.start()
+    with pytest.raises(ValueError, match="too large"):
+        parse(text, None, 1000)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 3 * len(text)

@@ -98,7 +98,7 @@ class Inputs:
             return item.values
         parameters = self.parameters
         try:
-            values = _values(argument, column)
+            values = _values(argument, column, parameters.slots or parameters.degree)
             checked(parameters, values)
         except ValueError as error:
             name = argument if len(argument) <= 60 or os.sep in argument else f"{argument[:40]}..."
@@ -131,14 +131,14 @@ def _is_file(argument: str) -> bool:
     return argument == "-" or os.path.exists(argument)  # noqa: PTH110 (Path's refuses a long literal)
 
 
-def _values(argument: str, column: str | None) -> int | list[int]:
+def _values(argument: str, column: str | None, most: int) -> int | list[int]:
     if argument == "-":
-        return _messages.parse(sys.stdin.buffer.read(_messages.MAX_BYTES + 1), column)
+        return _messages.parse(sys.stdin.buffer.read(_messages.MAX_BYTES + 1), column, most)
     if _is_file(argument):
         if re.fullmatch(r"[-+\d, ]+", argument):
             raise ValueError(f"both a message and a file; write +{argument} or ./{argument} to choose")
         with Path(argument).open("rb") as file:
-            return _messages.parse(file.read(_messages.MAX_BYTES + 1), column)
+            return _messages.parse(file.read(_messages.MAX_BYTES + 1), column, most)
     if column is not None or not _LITERAL.match(argument) or re.search(r"/|\.[a-zA-Z]", argument):
         raise ValueError("no such file" if argument.strip() else "the message is empty")
     values = _messages.parse(os.fsencode(argument))

@@ -15,6 +15,7 @@ _NOT_HEXADECIMAL = re.compile(
     r"[^0-9a-fA-F\s_\\]|\\(?![ \t]*[\r\n])"
 )  # bc ends a wrapped line in a backslash
 _LETTER = re.compile(r"[a-fA-F]")
+_LAYOUT = dict.fromkeys([*b"_\\", *(code for code in range(0x3001) if chr(code).isspace())])
 
 
 class OperandError(ValueError):
@@ -65,7 +66,7 @@ def is_literal(text: str, format: str | None) -> bool:
 def parse(text: str, format: str | None, max_bits: int) -> Operand:
     """One number, which white space and underscores may break up anywhere after its prefix."""
     negative, is_hex, start = _head(text, format)
-    digits = "".join(text[start:].split()).replace("_", "").replace("\\", "").lstrip("0")
+    digits = text[start:].translate(_LAYOUT).lstrip("0")
     if 3 * (len(digits) - 1) > max_bits:  # known without converting, which takes more than linear time
         raise TooLarge(max_bits)
     if flaw := _flaw(text, format):
