@@ -8,6 +8,7 @@ import numpy as np
 from megamul_rtl.isa import commands as c
 from megamul_rtl.isa.commands import Place
 from megamul_rtl.isa.constants import modulus_constants, transform_constants
+from megamul_rtl.isa.encoding import COMMAND_BEATS, field_names, split_fields
 from megamul_rtl.isa.legality import first_error
 from megamul_rtl.solinas import P
 
@@ -17,7 +18,7 @@ _KINDS = [*c.COMMANDS.values(), *[c.Transform] * 6, *[c.MultiplyAdd] * 4]
 
 
 def command_stream(encoded):
-    stream = b"".join(bits.to_bytes(4 * c.COMMAND_BEATS, "little") for bits in encoded)
+    stream = b"".join(bits.to_bytes(4 * COMMAND_BEATS, "little") for bits in encoded)
     return np.frombuffer(stream, np.uint32)
 
 
@@ -78,7 +79,7 @@ class RandomPrograms:
         return command
 
     def _step(self, command, bound=None):
-        fields = c.split_fields(command.encode())
+        fields = split_fields(command.encode(), c.FIELD_BITS)
         streams = [fields.addend, fields.source, fields.multiplier].count(Place.WORDS)
         if fields.source == Place.DIGITS:
             values = np.array(self._words(fields.words, min(bound or P, 2**32)), np.uint32)
@@ -131,4 +132,4 @@ class RandomPrograms:
             fields[f"{name}_address"] = choice([address(), fields["address"]])
         if kind is c.Transform and fields["source"] == Place.CACHE:
             fields["words"] = 0
-        return kind(**{name: fields[name] for name in c.field_names(kind)})
+        return kind(**{name: fields[name] for name in field_names(kind)})

@@ -1,21 +1,37 @@
 """What every back end offers: the chip's three streams and its counters."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import ClassVar, Self
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from megamul_rtl.config import ChipConfig
+from megamul_rtl.isa.counters import Counters
 from megamul_rtl.isa.registers import Error
 
 Slots = NDArray[np.uint32]
 """A stream's beats, flattened into 32-bit slots, the least significant first."""
 
+Data = Slots | Sequence[NDArray[Any]]
+"""The input stream, or views of its pieces, as a scatter-gather DMA engine takes them.
+
+A view may have any type and strides. Its bytes follow in C order.
+"""
+
 Progress = Callable[[int], None]
 """Called now and then with the number of cycles that have passed since its last call."""
+
+
+def gathered(data: Data) -> Slots:
+    if isinstance(data, np.ndarray):
+        return data
+    stream, start = np.empty(sum(piece.nbytes for piece in data), np.uint8), 0
+    for piece in data:
+        stream[start : start + piece.nbytes].view(piece.dtype).reshape(piece.shape)[...] = piece
+        start += piece.nbytes
+    return stream.view(np.uint32)
 
 
 class SimulatorError(RuntimeError):
@@ -31,30 +47,6 @@ class IllegalCommand(ValueError):
         self.index = index
 
 
-@dataclass(frozen=True)
-class Counters:
-    """The chip's counters. Each field mirrors the register of the same name, without its wrap."""
-
-    commands: int = 0
-    cycles: int = 0
-    transform_cycles: int = 0
-    pointwise_cycles: int = 0
-    port_cycles: int = 0
-    beats_in: int = 0
-    beats_out: int = 0
-
-    @property
-    def idle_cycles(self) -> int:
-        """Cycles spent decoding, or filling and draining pipelines."""
-        return self.cycles - self.transform_cycles - self.pointwise_cycles - self.port_cycles
-
-    def __add__(self, other: "Counters") -> "Counters":
-        return Counters(*(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True)))
-
-    def __sub__(self, other: "Counters") -> "Counters":
-        return Counters(*(a - b for a, b in zip(vars(self).values(), vars(other).values(), strict=True)))
-
-
 class Backend(ABC):
     """One powered coprocessor. Its cache keeps its words from one run to the next."""
 
@@ -68,7 +60,7 @@ class Backend(ABC):
         """False once a run that failed or was interrupted has ended the simulation."""
 
     @abstractmethod
-    def run(self, commands: Slots, data: Slots, progress: Progress | None = None) -> list[Slots]:
+    def run(self, commands: Slots, data: Data, progress: Progress | None = None) -> list[Slots]:
         """Offer both input streams from the same cycle on, and clock the chip until it is idle.
 
         ``commands`` holds encoded commands, and ``data`` exactly the whole beats that they take.

@@ -8,10 +8,12 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from megamul_rtl.config import ChipConfig
-from megamul_rtl.isa.commands import COMMAND_BEATS, Place, SetModulus, split_fields
+from megamul_rtl.datapaths import datapath_of
+from megamul_rtl.isa.counters import Counters
+from megamul_rtl.isa.encoding import COMMAND_BEATS
 from megamul_rtl.isa.registers import CONTROL_RESUME, STATUS_BUSY, STATUS_HALTED, Error, Register
 
-from .backend import Backend, Counters, IllegalCommand, Progress, SimulatorError, Slots
+from .backend import Backend, Data, IllegalCommand, Progress, SimulatorError, Slots, gathered
 
 _STATUS_LAG = 8
 """Cycles after which STATUS is sure to reflect a beat."""
@@ -77,7 +79,8 @@ class HostBackend(Backend):
             self.bench.clock(cycle)
         self.reset()
 
-    def run(self, commands: Slots, data: Slots, progress: Progress | None = None) -> list[Slots]:
+    def run(self, commands: Slots, data: Data, progress: Progress | None = None) -> list[Slots]:
+        data = gathered(data)
         self._check_whole(commands, data)
         with self._closing_on_failure():
             self.bench.offer(commands, data)
@@ -118,7 +121,7 @@ class HostBackend(Backend):
             now = traffic.commands_left, traffic.data_left, sum(map(len, output[-2:]))
             quiet = quiet + cycles if now == before and now[2] == 0 else 0
             before, elapsed = now, elapsed + cycles
-            if quiet > _patience(self.config):
+            if quiet > datapath_of(self.config).longest_silence:
                 self._check_data(commands, data)
                 raise SimulatorError(f"the chip hung: it is busy, but no beat has moved for {quiet:,} cycles")
 
@@ -143,11 +146,10 @@ class HostBackend(Backend):
             raise SimulatorError(f"the chip {fault}: its commands take {needed:,} beats, not {given:,}")
 
     def _input_beats(self, command: Slots) -> int:
-        """The data beats of a legal command. A field that it does not use is zero, which reads as CACHE."""
-        f = split_fields(int.from_bytes(command.astype("<u4").tobytes(), "little"))
-        places = [Place.WORDS] if f.opcode == SetModulus.opcode else [f.source, f.addend, f.multiplier]
-        slots: int = f.words * (2 * places.count(Place.WORDS) + places.count(Place.DIGITS))
-        return -(-slots // self.config.beat_slots)
+        """The data beats of a legal command."""
+        commands = datapath_of(self.config).commands
+        decoded = commands.decode(int.from_bytes(command.astype("<u4").tobytes(), "little"))
+        return commands.taken(decoded, self.config).beats(self.config)
 
     @contextmanager
     def _closing_on_failure(self) -> Iterator[None]:
@@ -159,12 +161,6 @@ class HostBackend(Backend):
         except BaseException:
             self.close()
             raise
-
-
-def _patience(config: ChipConfig) -> int:
-    """Cycles that a working chip never spends without a beat: three of the longest commands."""
-    longest_pass = config.sub_cache_words + 100 + 20 * config.link_stages
-    return 3 * (config.max_log_length + 2) * longest_pass + config.cache_words
 
 
 def _packets(output: Slots) -> list[Slots]:

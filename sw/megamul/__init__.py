@@ -3,6 +3,6 @@
 from megamul._chip.config import Config
 from megamul._chip.coprocessor import Coprocessor
 from megamul._integers.shape import MAX_OPERAND_BITS
-from megamul_sim.backend import Counters
+from megamul_rtl.isa.counters import Counters
 
 __all__ = ["MAX_OPERAND_BITS", "Config", "Coprocessor", "Counters"]

@@ -7,8 +7,10 @@ import pytest
 from megamul_rtl.config import PRESETS
 from megamul_rtl.isa import commands as c
 from megamul_rtl.isa.commands import Place
+from megamul_rtl.isa.encoding import COMMAND_BEATS, encode, field_names
 from megamul_rtl.isa.legality import first_error
 from megamul_rtl.isa.registers import Error
+from megamul_rtl.isa.rows.command_set import ROW_COMMANDS
 from megamul_rtl.solinas import P
 
 FAST, FHE, MINI = PRESETS["fast"], PRESETS["fhe"], PRESETS["mini"]
@@ -24,7 +26,7 @@ def test_fields_and_opcodes_stay_where_they_are():
         **{"address": 72, "source_address": 92, "addend_address": 112, "multiplier_address": 132},
         **{"prime": 152, "reserved": 153, "scalar": 160},
     }
-    assert sum(c.FIELD_BITS.values()) == 32 * c.COMMAND_BEATS
+    assert sum(c.FIELD_BITS.values()) == 32 * COMMAND_BEATS
     assert {opcode: kind.__name__ for opcode, kind in c.COMMANDS.items()} == {
         **{1: "Load", 2: "Unload", 3: "Transform", 4: "MultiplyAdd", 5: "SetModulus"},
         **{16: "SequentialLoad", 17: "SequentialUnload", 18: "ButterflyLoad", 19: "ScaleUnload"},
@@ -34,8 +36,8 @@ def test_fields_and_opcodes_stay_where_they_are():
 
 @pytest.mark.parametrize("kind", c.COMMANDS.values())
 def test_every_field_survives_encoding(kind):
-    command = kind(**{name: (1 << c.FIELD_BITS[name]) - 1 for name in c.field_names(kind)})
-    assert c.decode(int.from_bytes(c.encode([command]), "little")) == command
+    command = kind(**{name: (1 << c.FIELD_BITS[name]) - 1 for name in field_names(kind)})
+    assert ROW_COMMANDS.decode(int.from_bytes(encode([command]), "little")) == command
 
 
 @pytest.mark.parametrize("words", [-1, 1 << 21])

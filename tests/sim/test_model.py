@@ -9,9 +9,10 @@ from megamul_rtl.config import PRESETS
 from megamul_rtl.isa import commands as c
 from megamul_rtl.isa.commands import Place
 from megamul_rtl.isa.constants import transform_constants
+from megamul_rtl.isa.counters import Counters
 from megamul_rtl.isa.registers import Error
 from megamul_rtl.solinas import P
-from megamul_sim.backend import Counters, IllegalCommand, SimulatorError
+from megamul_sim.backend import IllegalCommand, SimulatorError
 from megamul_sim.model import ModelBackend
 from megamul_sim.model.field import add, field_of, multiply, subtract
 from megamul_sim.model.modulus import UndefinedResult

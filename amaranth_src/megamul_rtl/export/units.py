@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..config import ChipConfig
+from ..datapaths import datapath_of
 from .design import Design, export_block
 from .hierarchy import TOP
 
@@ -15,15 +16,15 @@ def _unit(name: str) -> Any:
 
 
 UNITS: dict[str, Callable[[ChipConfig], Any]] = {
-    "chip": lambda config: _unit("datapaths.radix2.chip:Radix2Chip")(config),
-    "tile": lambda config: _unit("datapaths.radix2.tile.tile:Tile")(config),
+    "chip": lambda config: datapath_of(config).chip(),
+    "tile": lambda config: datapath_of(config).blocks()["tile"].build(),
     "lane": lambda config: _unit("arithmetic.lane:Lane")(),
     "multiplier": lambda config: _unit("arithmetic.multiplier:Multiplier")(),
     "barrett": lambda config: _unit("arithmetic.barrett:Barrett")(),
     "lightweight_barrett": lambda config: _unit("arithmetic.barrett:LightweightBarrett")(),
     "shoup": lambda config: _unit("arithmetic.shoup:Shoup")(),
     "lightweight_shoup": lambda config: _unit("arithmetic.shoup:LightweightShoup")(),
-    "sub_cache": lambda config: _unit("sub_cache:SubCache")(config.sub_cache_words),
+    "sub_cache": lambda config: _unit("sub_cache:SubCache")(datapath_of(config).memories.words),
     "karatsuba": lambda config: _unit("karatsuba.accelerator:Karatsuba").for_port(config.port_bits),
 }
 

@@ -1,46 +1,38 @@
 """Receives commands, and lets only legal ones through."""
 
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from amaranth.hdl import Cat, Module, Mux, Signal, Value
 from amaranth.lib import stream
 from amaranth.lib.data import StructLayout
-from amaranth.lib.wiring import In, Out
+from amaranth.lib.wiring import In, Member, Out
 
-from megamul_rtl.config import ChipConfig
 from megamul_rtl.export import Block
-from megamul_rtl.isa import commands
-from megamul_rtl.isa.legality import HOLD_DEPTH, judge
+from megamul_rtl.isa.encoding import COMMAND_BEATS, Command
 from megamul_rtl.isa.registers import Error
-
-COMMAND = StructLayout(commands.FIELD_BITS)
-
-
-def shape_layout(config: ChipConfig) -> StructLayout:
-    """The part of ``legality.Verdict`` that describes a legal command's vector."""
-    bits = config.max_log_length + 1
-    return StructLayout({"triple": 1, "block": bits, "span": bits, "extent": bits})
+from megamul_rtl.isa.rules import HOLD_DEPTH, Term
 
 
-def is_a(command: Any, *kinds: type[commands.Command]) -> Any:
+def is_a(command: Any, *kinds: type[Command]) -> Any:
     return command.opcode.matches(*(kind.opcode for kind in kinds))
 
 
-class Decoder(Block):
+class CommandDecoder(Block):
     """Holds one command at a time: 7 cycles to receive it, 5 to judge it, then until it is ``done``.
 
-    ``start`` pulses once ``command`` and ``shape`` have been steady for two cycles. An illegal command
-    sets ``error`` in place of that, and from then on beats are taken and dropped, until ``resume``.
+    ``start`` pulses once ``command``, and the ``findings`` of the rules about it, have been steady for two
+    cycles. An illegal command sets ``error`` in place of that, and from then on beats are taken and dropped,
+    until ``resume``. A subclass brings the rules of its command set.
     """
 
-    def __init__(self, config: ChipConfig) -> None:
-        self.config = config
+    def __init__(self, field_bits: Mapping[str, int], findings: Mapping[str, Member]) -> None:
+        self._layout = StructLayout(field_bits)
         super().__init__(
             {
                 "beats": In(stream.Signature(32)),
-                "command": Out(COMMAND),
-                "shape": Out(shape_layout(config)),
-                "transformed": Out(1),  # the 12-point command has run since the paper's last load
+                "command": Out(self._layout),
+                **findings,
                 "start": Out(1),
                 "done": In(1),
                 "busy": Out(1),
@@ -49,9 +41,17 @@ class Decoder(Block):
             }
         )
 
+    def judge(self, m: Module, command: Any, hold: Callable[[Term, int], Term]) -> Mapping[Error, Term]:
+        """Whether the command breaks each rule."""
+        raise NotImplementedError
+
+    def accept(self, m: Module, command: Any) -> None:
+        """Note what a command that starts means for later ones."""
+        raise NotImplementedError
+
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        command = Signal(COMMAND, reset_less=True)
+        command = Signal(self._layout, reset_less=True)
         m.d.comb += self.command.eq(command)
 
         def hold(value: Any, bits: int) -> Any:
@@ -59,15 +59,12 @@ class Decoder(Block):
             m.d.sync += register.eq(value)
             return register
 
-        modulus_set = Signal()
-        verdict = judge(command, self.transformed, modulus_set, self.config, hold, Mux)
-        for name in self.shape.shape().members:
-            m.d.comb += self.shape[name].eq(getattr(verdict, name))
+        broken = self.judge(m, command, hold)
         error = Value.cast(Error.NONE)
-        for reason in sorted(verdict.broken, reverse=True):
-            error = Mux(verdict.broken[reason], reason, error)
+        for reason in sorted(broken, reverse=True):
+            error = Mux(broken[reason], reason, error)
 
-        count = Signal(range(max(commands.COMMAND_BEATS, HOLD_DEPTH + 1)))
+        count = Signal(range(max(COMMAND_BEATS, HOLD_DEPTH + 1)))
         with m.FSM():
             with m.State("RECEIVE"):
                 m.d.comb += [self.beats.ready.eq(1), self.busy.eq(self.beats.valid | count.any())]
@@ -76,7 +73,7 @@ class Decoder(Block):
                         command.eq(Cat(command.as_value()[32:], self.beats.payload)),
                         count.eq(count + 1),
                     ]
-                    with m.If(count == commands.COMMAND_BEATS - 1):
+                    with m.If(count == COMMAND_BEATS - 1):
                         m.d.sync += count.eq(0)
                         m.next = "JUDGE"
 
@@ -85,20 +82,14 @@ class Decoder(Block):
                 m.d.sync += count.eq(count + 1)
                 with m.If(count == HOLD_DEPTH):
                     m.d.sync += [count.eq(0), self.error.eq(error)]
-                    with m.If(Cat(verdict.broken.values()).any()):
+                    with m.If(Cat(broken.values()).any()):
                         m.next = "HALTED"
                     with m.Else():
                         m.next = "START"
 
             with m.State("START"):
                 m.d.comb += [self.busy.eq(1), self.start.eq(1)]
-                with m.If(is_a(command, commands.SequentialLoad, commands.ButterflyLoad)):
-                    m.d.sync += self.transformed.eq(0)
-                with m.If(is_a(command, commands.TwelvePoint)):
-                    m.d.sync += self.transformed.eq(1)
-                if self.config.any_modulus:
-                    with m.If(is_a(command, commands.SetModulus)):
-                        m.d.sync += modulus_set.eq(1)
+                self.accept(m, command)
                 m.next = "RUN"
 
             with m.State("RUN"):

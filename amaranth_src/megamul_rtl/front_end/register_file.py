@@ -8,6 +8,7 @@ from amaranth.lib.wiring import In, Out
 
 from megamul_rtl.arithmetic.pipeline import delay
 from megamul_rtl.config import ChipConfig
+from megamul_rtl.datapaths import datapath_of
 from megamul_rtl.export import Block
 from megamul_rtl.isa import registers
 from megamul_rtl.isa.registers import Error, Register
@@ -88,7 +89,7 @@ class RegisterFile(Block):
         events = delay(m, self.events, 1, name="events", reset=True)
         status = delay(m, Cat(self.busy, self.halted), 1, name="status", reset=True)
         contents = {
-            Register.IDENTITY: registers.IDENTITY,
+            Register.IDENTITY: datapath_of(self.config).commands.identity,
             Register.LANES: self.config.lanes,
             Register.CACHE_WORDS: self.config.cache_words,
             Register.PORT_BITS: self.config.port_bits,

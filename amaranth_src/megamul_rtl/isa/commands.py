@@ -1,21 +1,13 @@
-"""The command set. The decoder, the encoder, the model and the reference page all derive from it.
+"""The commands on rows. The decoder, the encoder, the model and the reference page all derive from them.
 
-Every command has the same layout, ``FIELD_BITS``. A command's class names the fields that it uses; all
-other bits must be zero. ``legality`` holds the rules. Below, m is the lane count, a *row* is m consecutive
-words, one in each tile, and a *pair* is two rows. Addresses count words.
+``legality`` holds the rules. Below, m is the lane count, a *row* is m consecutive words, one in each tile,
+and a *pair* is two rows. Addresses count words.
 """
 
-import dataclasses
-from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import accumulate
-from types import SimpleNamespace
-from typing import ClassVar
 
+from megamul_rtl.isa.encoding import Command, field_offsets
 from megamul_rtl.isa.registers import Documented
-
-COMMAND_BEATS = 7
-"""A command is this many 32-bit beats, the least significant first."""
 
 FIELD_BITS = {
     "opcode": 5,
@@ -38,7 +30,7 @@ FIELD_BITS = {
     "reserved": 7,
     "scalar": 64,
 }
-FIELD_OFFSETS = dict(zip(FIELD_BITS, accumulate(FIELD_BITS.values(), initial=0), strict=False))
+FIELD_OFFSETS = field_offsets(FIELD_BITS)
 
 MIN_DIGIT_BITS = 16
 """A 64-bit coefficient then spans at most four digits."""
@@ -59,21 +51,12 @@ class Place(Documented):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Command:
-    opcode: ClassVar[int]
-
-    def encode(self) -> int:
-        """The command's ``32 * COMMAND_BEATS`` bits. A command that encodes may still be illegal."""
-        bits = self.opcode
-        for name, value in vars(self).items():
-            if not 0 <= value < 1 << FIELD_BITS[name]:
-                raise ValueError(f"{name} must fit in {FIELD_BITS[name]} bits, and {value} does not")
-            bits |= int(value) << FIELD_OFFSETS[name]
-        return bits
+class RowCommand(Command):
+    field_bits = FIELD_BITS
 
 
 @dataclass(frozen=True, kw_only=True)
-class Load(Command):
+class Load(RowCommand):
     """Write ``words`` words from the port to the cache, from ``address`` on. ``source`` NONE writes zeros."""
 
     opcode = 1
@@ -83,7 +66,7 @@ class Load(Command):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Unload(Command):
+class Unload(RowCommand):
     """Send ``words`` words from the cache to the port, from ``address`` on."""
 
     opcode = 2
@@ -92,7 +75,7 @@ class Unload(Command):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Transform(Command):
+class Transform(RowCommand):
     """Run ``stages`` stages of a transform in place, one pass each, from number ``stage`` up.
 
     With ``inverse``, undo the same stages in the opposite order, apart from a factor 2 or 3 for each.
@@ -137,7 +120,7 @@ class Transform(Command):
 
 
 @dataclass(frozen=True, kw_only=True)
-class MultiplyAdd(Command):
+class MultiplyAdd(RowCommand):
     """Compute addend + source · multiplier, word by word, for ``words`` words.
 
     ``addend`` NONE is zero, and ``multiplier`` NONE is ``scalar``, so this also adds, subtracts, scales
@@ -166,7 +149,7 @@ class MultiplyAdd(Command):
 
 
 @dataclass(frozen=True, kw_only=True)
-class SetModulus(Command):
+class SetModulus(RowCommand):
     """Take the first ``words`` constants of a modulus q < 2^62 from the port, one word a cycle.
 
     The constants are, each part padded to a multiple of 2m words:
@@ -187,7 +170,7 @@ class SetModulus(Command):
 
 
 @dataclass(frozen=True, kw_only=True)
-class PaperCommand(Command):
+class PaperCommand(RowCommand):
     """One of the seven commands of Doröz, Öztürk and Sunar, on ``length`` = N = 3·2^k >= max(24, 12m).
 
     The paper's transform is ours with its words in other places. Its position 12b + j is cache word
@@ -285,28 +268,3 @@ COMMANDS: dict[int, type[Command]] = {
         InnerMultiplication,
     )
 }
-
-
-def field_names(kind: type[Command]) -> list[str]:
-    """The fields that this kind of command uses, apart from the opcode."""
-    return [field.name for field in dataclasses.fields(kind)]
-
-
-def encode(commands: Iterable[Command]) -> bytes:
-    """The command stream for a program."""
-    return b"".join(command.encode().to_bytes(4 * COMMAND_BEATS, "little") for command in commands)
-
-
-def split_fields(bits: int) -> SimpleNamespace:
-    """Every field of an encoded command, legal or not, as a number."""
-    return SimpleNamespace(
-        **{name: bits >> FIELD_OFFSETS[name] & (1 << width) - 1 for name, width in FIELD_BITS.items()}
-    )
-
-
-def decode(bits: int) -> Command:
-    """The command that ``bits`` encodes. Its opcode must be defined."""
-    values = split_fields(bits)
-    kind = COMMANDS[values.opcode]
-    types: dict[str, type] = {field.name: field.type for field in dataclasses.fields(kind)}  # type: ignore[misc]
-    return kind(**{name: cast(getattr(values, name)) for name, cast in types.items()})

@@ -1,13 +1,7 @@
-"""Which commands are legal. The same code judges numbers in the model and builds the decoder's logic.
+"""Which commands on rows are legal. See ``rules`` for what this code may use."""
 
-So it uses only operators that mean the same on Python's integers and Amaranth's values: no ``not``, ``~``,
-``and``, ``or`` or ``if`` on a field.
-"""
-
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import reduce
-from operator import or_
 from types import SimpleNamespace
 from typing import Any
 
@@ -15,17 +9,13 @@ from megamul_rtl.config import ChipConfig
 from megamul_rtl.isa import commands as c
 from megamul_rtl.isa.commands import Place
 from megamul_rtl.isa.constants import MODULUS_BITS, constant_layout
+from megamul_rtl.isa.encoding import Command, field_names, split_fields
 from megamul_rtl.isa.registers import Error
+from megamul_rtl.isa.rules import Term, any_of, choose_number, hold_number, lowest_error
 from megamul_rtl.solinas import P
 
-Term = Any
-"""An integer, a truth value or an Amaranth value."""
-
-HOLD_DEPTH = 5
-"""No result of ``judge`` lies behind more ``hold`` calls than this."""
-
 _USERS = {
-    name: [kind for kind in c.COMMANDS.values() if name in c.field_names(kind)]
+    name: [kind for kind in c.COMMANDS.values() if name in field_names(kind)]
     for name in c.FIELD_BITS
     if name != "opcode"
 }
@@ -48,10 +38,6 @@ class Verdict:
     """The words that the command covers."""
 
 
-def _any(terms: Iterable[Term]) -> Term:
-    return reduce(or_, terms, False)
-
-
 def judge(
     fields: Any,
     twelve_point_done: Term,
@@ -65,8 +51,8 @@ def judge(
     ``hold(value, bits)`` marks a place for a register, and ``choose(condition, a, b)`` is a multiplexer.
     """
 
-    def one_of(*kinds: type[c.Command]) -> Term:
-        return _any(f.opcode == kind.opcode for kind in kinds)
+    def one_of(*kinds: type[Command]) -> Term:
+        return any_of(f.opcode == kind.opcode for kind in kinds)
 
     # A size or an address past the cache is wrong whatever it is, so one bit stands for all its upper ones.
     pair, top = config.pair_words, config.max_log_length + 1
@@ -104,7 +90,7 @@ def judge(
 
     broken = {
         Error.OPCODE: one_of(*c.COMMANDS.values()) == 0,
-        Error.RESERVED: _any(
+        Error.RESERVED: any_of(
             (getattr(f, name) != 0) & (one_of(*kinds) == 0) for name, kinds in _USERS.items()
         ),
         Error.PLACE: (
@@ -128,15 +114,17 @@ def judge(
             has_words & (f.words & pair - 1 != 0)
             | (has_address | transform) & (f.address & pair - 1 != 0)
             | transform & (f.address & span - 1 != 0)
-            | _any(used & (address & pair - 1 != 0) for used, address in operands)
+            | any_of(used & (address & pair - 1 != 0) for used, address in operands)
         ),
         Error.RANGE: (
             (has_address | transform) & (f.address + extent > config.cache_words)
             | (f.words > config.cache_words) & has_words
-            | _any(used & (stop > config.cache_words) for (used, _), stop in zip(operands, ends, strict=True))
+            | any_of(
+                used & (stop > config.cache_words) for (used, _), stop in zip(operands, ends, strict=True)
+            )
         ),
         Error.OVERLAP: has_address
-        & _any(
+        & any_of(
             used & (address != f.address) & (address < end) & (f.address < stop)
             for (used, address), stop in zip(operands, ends, strict=True)
         ),
@@ -162,11 +150,11 @@ def first_error(
 ) -> Error:
     """What the chip reports for the encoded command ``bits``."""
     verdict = judge(
-        c.split_fields(bits),
+        split_fields(bits, c.FIELD_BITS),
         twelve_point_done,
         modulus_set,
         config,
-        hold=lambda value, width: value & (1 << width) - 1,
-        choose=lambda condition, a, b: a if condition else b,
+        hold_number,
+        choose_number,
     )
-    return min((error for error, broken in verdict.broken.items() if broken), default=Error.NONE)
+    return lowest_error(verdict.broken)

@@ -3,10 +3,11 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from megamul_rtl.isa.counters import Counters
 from megamul_rtl.karatsuba.command import first_error, frame_steps
 from megamul_rtl.karatsuba.config import BATCH, KaratsubaConfig
 
-from ..backend import Backend, Counters, IllegalCommand, Progress, SimulatorError, Slots
+from ..backend import Backend, Data, IllegalCommand, Progress, SimulatorError, Slots, gathered
 from .planes import LIMB_BITS, Limbs, from_beats, from_planes, to_beats, to_planes
 
 _DECODE_CYCLES = 2
@@ -23,7 +24,8 @@ class Model(Backend):
         self._sizes = config
         self._weights: Limbs | None = None
 
-    def run(self, commands: Slots, data: Slots, progress: Progress | None = None) -> list[Slots]:
+    def run(self, commands: Slots, data: Data, progress: Progress | None = None) -> list[Slots]:
+        data = gathered(data)
         if len(data) % self.config.beat_slots:
             raise SimulatorError("the streams must hold whole commands and whole beats")
         beats = data.reshape(-1, self.config.beat_slots)

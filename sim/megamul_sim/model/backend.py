@@ -1,16 +1,17 @@
 """Decodes a program, runs it on the machine, and counts its cycles."""
 
+from collections.abc import Hashable
 from functools import lru_cache
 from typing import NamedTuple
 
 from megamul_rtl.config import ChipConfig
-from megamul_rtl.isa.commands import COMMAND_BEATS, Command, SetModulus, decode
-from megamul_rtl.isa.legality import first_error
+from megamul_rtl.datapaths import datapath_of
+from megamul_rtl.isa.counters import Counters
+from megamul_rtl.isa.encoding import COMMAND_BEATS, Command
 from megamul_rtl.isa.registers import Error
-from megamul_sim.backend import Backend, Counters, IllegalCommand, Progress, SimulatorError, Slots
-from megamul_sim.model.machine import Machine, follows_twelve_point
+from megamul_sim.backend import Backend, Data, IllegalCommand, Progress, SimulatorError, Slots, gathered
+from megamul_sim.model.machine import Machine
 from megamul_sim.model.port import Port
-from megamul_sim.model.timing import Timeline
 
 _COMMAND_BYTES = 4 * COMMAND_BEATS
 
@@ -25,9 +26,9 @@ class Traced(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 14)
-def _decode(bits: int, config: ChipConfig, twelve_point_done: bool, modulus_set: bool) -> Command | Error:
-    error = first_error(bits, config, twelve_point_done=twelve_point_done, modulus_set=modulus_set)
-    return error or decode(bits)
+def _decode(bits: int, config: ChipConfig, state: Hashable) -> Command | Error:
+    commands = datapath_of(config).commands
+    return commands.first_error(bits, config, state) or commands.decode(bits)
 
 
 class _Schedule(NamedTuple):
@@ -41,18 +42,18 @@ class _Schedule(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def _schedule(program: bytes, config: ChipConfig, twelve_point_done: bool, modulus_set: bool) -> _Schedule:
+def _schedule(program: bytes, config: ChipConfig, state: Hashable) -> _Schedule:
     """A circuit runs the same few programs again and again."""
-    timeline, before = Timeline(config), Counters()
+    datapath = datapath_of(config)
+    timeline, before = datapath.cycle_count(), Counters()
     steps: list[tuple[Command, Counters]] = []
     for start in range(0, len(program), _COMMAND_BYTES):
         bits = int.from_bytes(program[start : start + _COMMAND_BYTES], "little")
-        command = _decode(bits, config, twelve_point_done, modulus_set)
+        command = _decode(bits, config, state)
         if isinstance(command, Error):
             timeline.finish(halted=True)
             return _Schedule(steps, timeline.counters, command)
-        modulus_set |= isinstance(command, SetModulus)
-        twelve_point_done = follows_twelve_point(command, twelve_point_done)
+        state = datapath.commands.state_after(command, state)
         timeline.add(command)
         if start + _COMMAND_BYTES == len(program):
             timeline.finish()
@@ -73,20 +74,20 @@ class ModelBackend(Backend):
         self._tracing = trace
         self._machine = Machine(config)
 
-    def run(self, commands: Slots, data: Slots, progress: Progress | None = None) -> list[Slots]:
+    def run(self, commands: Slots, data: Data, progress: Progress | None = None) -> list[Slots]:
+        data = gathered(data)
         if len(commands) % COMMAND_BEATS or len(data) % self.config.beat_slots:
             raise SimulatorError("the streams must hold whole commands and whole beats")
         machine, port, progress = (
             self._machine,
-            Port(data, self.config.beat_slots),
+            Port(data, self.config),
             progress or (lambda _: None),
         )
-        steps, total, error = _schedule(
-            commands.tobytes(), self.config, machine.twelve_point_done, machine.modulus_set
-        )
+        steps, total, error = _schedule(commands.tobytes(), self.config, machine.state)
         done, cycle = 0, self.counters.cycles
         try:
             for command, share in steps:
+                port.begin(command)
                 machine.execute(command, port)
                 if self._tracing:
                     self.trace.append(Traced(command, cycle, share))

@@ -5,19 +5,18 @@ word, which shares nothing with the hardware's. Every constant is a ``uint64``, 
 signed and unsigned integers into a float.
 """
 
-from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
 from llvmlite import ir
 from numba.extending import intrinsic
 
+from megamul_rtl.compiled import kernel
 from megamul_rtl.isa.layout import Words
 
 Word = np.uint64
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 class Field(NamedTuple):
@@ -32,14 +31,6 @@ class Field(NamedTuple):
 def field_of(modulus: int) -> Field:
     shift = 64 - modulus.bit_length()
     return Field(Word(modulus), Word(shift), Word((2**128 - 1) // (modulus << shift) - 2**64))
-
-
-def kernel(function: _Function) -> _Function:
-    """Compile on first use, and keep the machine code on disk.
-
-    Numba notices only changes to a kernel's own file: after editing this one, touch those that import it.
-    """
-    return cast(_Function, numba.njit(cache=True, nogil=True)(function))
 
 
 @intrinsic  # type: ignore[untyped-decorator]

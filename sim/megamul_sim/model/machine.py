@@ -9,7 +9,9 @@ from megamul_rtl.config import ChipConfig
 from megamul_rtl.isa import commands as c
 from megamul_rtl.isa.commands import Place
 from megamul_rtl.isa.constants import MODULUS_BITS, constant_layout
+from megamul_rtl.isa.encoding import Command
 from megamul_rtl.isa.layout import VectorLayout, Words, bit_reversal
+from megamul_rtl.isa.rows.command_set import ROW_COMMANDS, RowState
 from megamul_rtl.solinas import P
 from megamul_sim.model import passes
 from megamul_sim.model.field import Word, powers
@@ -37,12 +39,6 @@ def _paper_stage(vector: Words, depth: int, inverse: bool) -> None:
     passes.radix_2(SOLINAS.field, vector, twiddles(SOLINAS, depth, True, False, inverse), False)
 
 
-def follows_twelve_point(command: c.Command, before: bool) -> bool:
-    """Whether, after this command, the 12-point command has run since the last of the paper's loads."""
-    loads = isinstance(command, c.SequentialLoad | c.ButterflyLoad)
-    return isinstance(command, c.TwelvePoint) or (before and not loads)
-
-
 class Machine:
     """The state that a program can see: the cache, the paper's view of it, and the modulus."""
 
@@ -53,23 +49,22 @@ class Machine:
         self._cache = powers(P, 3, config.cache_words + 64)[64:]
         self._constants = np.zeros(constant_layout(config).words, np.uint64)
         self._loaded = SOLINAS
-        self.modulus_set = False
-        self.twelve_point_done = False
+        self.state = RowState()
 
-    def execute(self, command: c.Command, port: Port) -> None:
+    def execute(self, command: Command, port: Port) -> None:
+        self.state = ROW_COMMANDS.state_after(command, self.state)
         match command:
             case c.Transform():
                 self._transform(command, port)
             case c.MultiplyAdd():
                 self._multiply_add(command, port)
             case c.Load(address=address, words=words, source=source):
-                self._words(address, words)[:] = 0 if source == Place.NONE else port.take(words, source)
+                self._words(address, words)[:] = 0 if source == Place.NONE else port.take()
             case c.Unload(address=address, words=words):
-                port.send(self._words(address, words), Place.WORDS)
+                port.send(self._words(address, words))
             case c.SetModulus(words=words):
-                self._constants[:words] = port.take(words, Place.WORDS)
+                self._constants[:words] = port.take()
                 self._loaded = loaded_modulus(self._config, self._constants.tobytes())
-                self.modulus_set = True
             case c.PaperCommand():
                 self._paper_command(command, port)
 
@@ -88,7 +83,7 @@ class Machine:
             vector = vector.copy()
         if command.source != Place.CACHE:
             order = layout.row_order(stages[0])
-            rows = port.take(command.words, command.source).reshape(-1, self._lanes)
+            rows = port.take().reshape(-1, self._lanes)
             vector[command.words :] = 0
             vector.reshape(-1, self._lanes)[order[order < len(rows)]] = rows
         modulus = self._modulus(command)
@@ -98,7 +93,7 @@ class Machine:
             if stage == stages[-1] and command.sink == Place.WORDS:
                 vector = vector.copy()
                 self._butterflies(vector, layout, stage, command, modulus)
-                port.send(vector.reshape(-1, self._lanes)[layout.row_order(stage)].ravel(), Place.WORDS)
+                port.send(vector.reshape(-1, self._lanes)[layout.row_order(stage)].ravel())
             else:
                 self._butterflies(vector, layout, stage, command, modulus)
                 self._shuffle(vector, layout, stage, command.inverse)
@@ -129,7 +124,7 @@ class Machine:
         addresses = (command.addend_address, command.source_address, command.multiplier_address)
         operands = [self._cache[address : address + words] for address in addresses]
         if streams := [turn for turn, place in enumerate(places) if place is Place.WORDS]:
-            pairs = port.take(len(streams) * words, Place.WORDS).reshape(-1, len(streams), 2 * self._lanes)
+            pairs = port.take().reshape(-1, len(streams), 2 * self._lanes)
             for position, turn in enumerate(streams):
                 operands[turn] = pairs[:, position].ravel()
         addend, source, multiplier = operands
@@ -144,25 +139,24 @@ class Machine:
         if command.sink == Place.CACHE:
             self._words(command.address, command.words)[:] = result
         elif command.sink == Place.WORDS:
-            port.send(result, Place.WORDS)
+            port.send(result)
         else:
-            port.send(passes.carried(result, Word(command.digit_bits)), Place.DIGITS)
+            port.send(passes.carried(result, Word(command.digit_bits)))
 
     def _paper_command(self, command: c.PaperCommand, port: Port) -> None:
-        self.twelve_point_done = follows_twelve_point(command, self.twelve_point_done)
         field, vector = SOLINAS.field, self._words(0, command.length)
-        positions = _paper_positions(command.length, self.twelve_point_done)
+        positions = _paper_positions(command.length, self.state.twelve_point_done)
         match command:
-            case c.SequentialLoad(words=words, source=source):
-                vector[positions[:words]] = port.take(words, source)
-            case c.ButterflyLoad(words=words, source=source):
-                vector[:words] = port.take(words, source)
+            case c.SequentialLoad(words=words):
+                vector[positions[:words]] = port.take()
+            case c.ButterflyLoad(words=words):
+                vector[:words] = port.take()
                 vector[words:] = 0
             case c.SequentialUnload(words=words):
-                port.send(vector[positions[:words]], Place.WORDS)
+                port.send(vector[positions[:words]])
             case c.ScaleUnload(words=words, scalar=scalar, digit_bits=digit_bits):
                 coefficients = passes.scaled(field, vector[positions[:words]], Word(scalar))
-                port.send(passes.carried(coefficients, Word(digit_bits)), Place.DIGITS)
+                port.send(passes.carried(coefficients, Word(digit_bits)))
             case c.TwelvePoint(inverse=inverse):
                 _radix_3(vector, inverse)
                 for depth in (0, 1):

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from megamul_rtl.compiled import kernel
 from megamul_rtl.isa.layout import Words
-from megamul_sim.model.field import Field, Word, add, kernel, multiply, subtract
+from megamul_sim.model.field import Field, Word, add, multiply, subtract
 
 
 @kernel

@@ -1,9 +1,15 @@
 """The two data streams of one run."""
 
-import numpy as np
+from typing import Any
 
-from megamul_rtl.isa.commands import Place
+import numpy as np
+from numpy.typing import NDArray
+
+from megamul_rtl.config import ChipConfig
+from megamul_rtl.datapaths import datapath_of
+from megamul_rtl.isa.encoding import Command
 from megamul_rtl.isa.layout import Words
+from megamul_rtl.isa.traffic import WORD_BYTES, Transfer
 from megamul_rtl.solinas import P
 from megamul_sim.backend import SimulatorError, Slots
 
@@ -11,31 +17,42 @@ _P = np.uint64(P)
 
 
 class Port:
-    """Each call moves all of one command's data in one direction, in whole beats."""
+    """``take`` and ``send`` each move all the data of the command that has begun, in whole beats."""
 
-    def __init__(self, data: Slots, beat_slots: int) -> None:
+    def __init__(self, data: Slots, config: ChipConfig) -> None:
         self._data = np.ascontiguousarray(data)
-        self._beat_slots = beat_slots
+        self._config = config
+        self._commands = datapath_of(config).commands
         self.packets: list[Slots] = []
 
     @property
     def slots_left(self) -> int:
         return len(self._data)
 
-    def take(self, count: int, place: Place) -> Words:
-        """The next ``count`` words or digits, reduced."""
-        slots = 2 * count if place == Place.WORDS else count
-        padded = slots + -slots % self._beat_slots
+    def begin(self, command: Command) -> None:
+        self._command = command
+
+    def take(self) -> Words:
+        """Words are reduced."""
+        transfer = self._commands.taken(self._command, self._config)
+        padded = transfer.beats(self._config) * self._config.beat_slots
         if padded > self.slots_left:
             raise SimulatorError("the chip starved: its commands take more data than was sent")
-        taken, self._data = self._data[:slots], self._data[padded:]
-        if place == Place.DIGITS:
-            return taken.astype(np.uint64)
-        words = taken.view(np.uint64)
-        return np.asarray(np.minimum(words, words - _P))  # a word below p wraps round to a larger one
+        taken, self._data = self._data[: transfer.slots], self._data[padded:]
+        if transfer.value_bytes == WORD_BYTES:
+            words = taken.view(np.uint64)
+            return np.asarray(np.minimum(words, words - _P))  # a word below p wraps round to a larger one
+        digits = np.zeros(transfer.values, np.uint64)
+        _low_bytes(digits, transfer)[:] = taken.view(f"V{transfer.value_bytes}")
+        return digits
 
-    def send(self, values: Words, place: Place) -> None:
-        slots = values.view(np.uint32) if place == Place.WORDS else values
-        packet = np.zeros(len(slots) + -len(slots) % self._beat_slots, np.uint32)
-        packet[: len(slots)] = slots
+    def send(self, values: Words) -> None:
+        transfer = self._commands.sent(self._command, self._config)
+        packet = np.zeros(transfer.beats(self._config) * self._config.beat_slots, np.uint32)
+        packet[: transfer.slots].view(f"V{transfer.value_bytes}")[:] = _low_bytes(values, transfer)
         self.packets.append(packet)
+
+
+def _low_bytes(values: Words, transfer: Transfer) -> NDArray[Any]:
+    """A view of the part of each value that crosses the port."""
+    return np.ndarray(transfer.values, f"V{transfer.value_bytes}", values.data, strides=(WORD_BYTES,))

@@ -7,8 +7,9 @@ from typing import Self
 from megamul._driver.device import Device
 from megamul._inputs.spelling import unknown
 from megamul_rtl.config import ChipConfig
+from megamul_rtl.isa.counters import Counters
 from megamul_sim import BACKENDS
-from megamul_sim.backend import Backend, Counters
+from megamul_sim.backend import Backend
 
 
 class Simulated:

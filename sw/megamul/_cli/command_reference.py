@@ -6,15 +6,8 @@ import sys
 from collections.abc import Iterable, Sequence
 
 from megamul_rtl.isa import commands, registers
-from megamul_rtl.isa.commands import (
-    COMMAND_BEATS,
-    COMMANDS,
-    FIELD_BITS,
-    FIELD_OFFSETS,
-    Command,
-    PaperCommand,
-    Place,
-)
+from megamul_rtl.isa.commands import COMMANDS, FIELD_BITS, FIELD_OFFSETS, PaperCommand, Place
+from megamul_rtl.isa.encoding import COMMAND_BEATS, Command
 
 _EXAMPLE = commands.Load(address=128, words=64, source=Place.DIGITS)
 

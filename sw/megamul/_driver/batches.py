@@ -1,24 +1,30 @@
 """The commands that take one batch through the stages of its epoch, in the program's field.
 
-A later epoch works modulo x^n − θ. Its stage j has the cyclic twiddles times θ^(1/2^(j+1)), which is one
-command a stage. A chip that cannot scale twiddles gets the same words by a *twist*: row i of the batch is
-multiplied by θ^(i/rows), a constant that the host streams in, and then the cyclic stages run.
+A later epoch works modulo x^n − θ. A chip whose twiddles cannot follow θ gets the same words by a *twist*:
+row i of the batch is multiplied by θ^(i/rows), a constant that the host streams in, and then the cyclic
+transform runs.
 """
 
+from dataclasses import replace
 from fractions import Fraction
+from functools import lru_cache
+from typing import cast
 
 import numpy as np
 
 from megamul._driver.epochs import Epoch
-from megamul._driver.field import SOLINAS
 from megamul._driver.program import Program, Vector, padded, place_of
+from megamul_rtl.config import ChipConfig
+from megamul_rtl.datapaths import datapath_of
+from megamul_rtl.datapaths.descriptor import WholeTransform
 from megamul_rtl.isa.commands import MultiplyAdd, Place, Transform
+from megamul_rtl.isa.field import SOLINAS
 from megamul_rtl.isa.layout import VectorLayout, Words
 
 
 def forward(program: Program, epoch: Epoch, batch: int, values: Vector, *, address: int | None) -> None:
     """Transform ``values`` and the zeros after them, and leave them at ``address``; if None, send them."""
-    config, turn = program.config, _turn(epoch, batch)
+    config, turn = program.config, epoch.turn(batch)
     stride = VectorLayout(epoch.batch_words, config.lanes).stride
     if stride > 1:
         spread = np.zeros(len(values) * stride, values.dtype)
@@ -27,12 +33,12 @@ def forward(program: Program, epoch: Epoch, batch: int, values: Vector, *, addre
     values = padded(values, config.pair_words)
     sink = Place.WORDS if address is None else Place.CACHE
     address = address or 0
-    if turn and _must_twist(program):
+    if not datapath_of(program.config).can_turn(turn, program.field):
         twist = MultiplyAdd(address=address, words=len(values), source=Place.WORDS, multiplier=Place.WORDS)
         program.add(twist, values, _twist_factors(epoch, turn))
-        _stages(program, epoch, Fraction(0), None, address, sink, inverse=False)
+        _transform(program, epoch, Fraction(0), None, address, sink, inverse=False)
     else:
-        _stages(program, epoch, turn, values, address, sink, inverse=False)
+        _transform(program, epoch, turn, values, address, sink, inverse=False)
 
 
 def inverse(program: Program, epoch: Epoch, batch: int, values: Vector | None) -> None:
@@ -40,24 +46,14 @@ def inverse(program: Program, epoch: Epoch, batch: int, values: Vector | None) -
 
     A first epoch leaves its result at address 0, to be scaled. Any other sends it.
     """
-    turn = -_turn(epoch, batch)
+    turn = epoch.turn(batch)
     sink = Place.CACHE if epoch.blocks == 1 else Place.WORDS
-    if turn and _must_twist(program):
-        _stages(program, epoch, Fraction(0), values, 0, Place.CACHE, inverse=True)
+    if not datapath_of(program.config).can_turn(turn, program.field):
+        _transform(program, epoch, Fraction(0), values, 0, Place.CACHE, inverse=True)
         twist = MultiplyAdd(sink=sink, words=epoch.batch_words, multiplier=Place.WORDS)
-        program.add(twist, _twist_factors(epoch, turn))
+        program.add(twist, _twist_factors(epoch, -turn))
     else:
-        _stages(program, epoch, turn, values, 0, sink, inverse=True)
-
-
-def _turn(epoch: Epoch, batch: int) -> Fraction:
-    """The part of the batch's turn that the chip's own twiddles lack."""
-    return epoch.turn(batch) if epoch.blocks > 1 else Fraction(0)
-
-
-def _must_twist(program: Program) -> bool:
-    """A loaded prime's twiddles can always be scaled."""
-    return not (program.config.twiddle_factor or program.field.loaded)
+        _transform(program, epoch, turn, values, 0, sink, inverse=True)
 
 
 def _twist_factors(epoch: Epoch, turn: Fraction) -> Words:
@@ -66,7 +62,7 @@ def _twist_factors(epoch: Epoch, turn: Fraction) -> Words:
     return np.repeat(powers(SOLINAS.modulus, SOLINAS.turned(turn / epoch.rows), epoch.rows), epoch.width)
 
 
-def _stages(
+def _transform(
     program: Program,
     epoch: Epoch,
     turn: Fraction,
@@ -76,30 +72,29 @@ def _stages(
     *,
     inverse: bool,
 ) -> None:
-    """The epoch's stages: the first fed with ``values``, if any, and the last ending in ``sink``."""
-    steps = [(0, epoch.stages, 1)]
-    if turn:
-        deepest = program.field.turned(turn / epoch.rows)
-        steps = [
-            (j, 1, pow(deepest, epoch.rows >> j + 1, program.field.modulus)) for j in range(epoch.stages)
-        ]
-    if inverse:
-        steps.reverse()
+    """The epoch's transform: fed with ``values``, if any, and ending in ``sink``."""
+    whole = WholeTransform(
+        address=address,
+        length=epoch.batch_words,
+        points=epoch.rows,
+        turn=turn,
+        inverse=inverse,
+        field=program.field,
+    )
     operands = () if values is None else (values,)
-    for step in steps:
-        stage, stages, scalar = step
-        command = Transform(
-            address=address,
-            length=epoch.batch_words,
-            stage=stage,
-            stages=stages,
-            inverse=inverse,
-            negacyclic=epoch.negacyclic and epoch.blocks == 1,
-            scalar=scalar,
-            prime=program.field.loaded,
-            source=place_of(operands[0]) if operands else Place.CACHE,
-            words=len(operands[0]) if operands else 0,
-            sink=sink if step == steps[-1] else Place.CACHE,
-        )
-        program.add(command, *operands)
-        operands = ()
+    source, words = (Place.CACHE, 0) if values is None else (place_of(values), len(values))
+    first, *others = _commands(program.config, whole, source, words, sink)
+    program.add(first, *operands)
+    for command in others:
+        program.add(command)
+
+
+@lru_cache(maxsize=1 << 12)
+def _commands(
+    config: ChipConfig, whole: WholeTransform, source: Place, words: int, sink: Place
+) -> list[Transform]:
+    """Transfers ride on the first pass and on the last."""
+    commands = cast(list[Transform], datapath_of(config).transform(whole))
+    commands[0] = replace(commands[0], source=source, words=words)
+    commands[-1] = replace(commands[-1], sink=sink)
+    return commands

@@ -13,7 +13,8 @@ from typing import Any
 from megamul._driver.program import Program, Vector
 from megamul._files.secret_keys import protect
 from megamul_rtl.config import ChipConfig
-from megamul_sim.backend import Backend, Counters, Progress
+from megamul_rtl.isa.counters import Counters
+from megamul_sim.backend import Backend, Progress
 
 
 class Device:

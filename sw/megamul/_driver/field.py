@@ -1,32 +1,10 @@
-"""The prime that a transform works modulo, with the root of unity that it uses."""
+"""Finds the root of unity that a transform uses modulo a prime."""
 
-from dataclasses import dataclass
-from fractions import Fraction
 from functools import lru_cache
 
 from megamul._numbers.primes import negacyclic_root
-from megamul_rtl.solinas import P, root_of_unity
-
-
-@dataclass(frozen=True)
-class Field:
-    """``root`` has this ``order`` modulo ``modulus``."""
-
-    modulus: int
-    root: int
-    order: int
-
-    @property
-    def loaded(self) -> bool:
-        """Whether the chip must be given this modulus, and its commands marked ``prime``."""
-        return self.modulus != P
-
-    def turned(self, turn: Fraction) -> int:
-        """The power of the root that turns by this much of a circle."""
-        return pow(self.root, int(turn % 1 * self.order), self.modulus)
-
-
-SOLINAS = Field(P, root_of_unity(3 << 32), 3 << 32)
+from megamul_rtl.isa.field import SOLINAS, Field
+from megamul_rtl.solinas import P
 
 
 @lru_cache(maxsize=256)

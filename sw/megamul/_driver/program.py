@@ -6,13 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from megamul._driver.field import SOLINAS, Field
 from megamul_rtl.config import ChipConfig
 from megamul_rtl.isa import commands as c
 from megamul_rtl.isa.commands import Place
 from megamul_rtl.isa.constants import modulus_constants, transform_constants
+from megamul_rtl.isa.encoding import Command, encode
+from megamul_rtl.isa.field import SOLINAS, Field
 from megamul_rtl.isa.layout import VectorLayout
-from megamul_sim.backend import Slots
+from megamul_rtl.isa.rows.command_set import ROW_COMMANDS
+from megamul_rtl.isa.traffic import SLOT_BYTES, Transfer
+from megamul_sim.backend import Data, Slots
 
 Vector = NDArray[np.unsignedinteger[Any]]
 """``uint32`` digits, which take one slot of the port each, or ``uint64`` words, which take two."""
@@ -34,10 +37,10 @@ class Program:
         self.field = SOLINAS
         """What the transforms that are added next work modulo."""
         self._modulus = SOLINAS.modulus
-        self._commands: list[c.Command] = []
-        self._data: list[Vector] = [np.empty(0, np.uint32)]
+        self._commands: list[Command] = []
+        self._data: list[Vector] = []
 
-    def add(self, command: c.Command, *operands: Vector) -> None:
+    def add(self, command: Command, *operands: Vector) -> None:
         """Append a command and what it takes from the port: for MultiplyAdd, addend, source, multiplier."""
         self._commands.append(command)
         if not operands:
@@ -50,7 +53,9 @@ class Program:
             data = operands[0]
         else:
             data = np.hstack([operand.reshape(-1, self.config.pair_words) for operand in operands])
-        self._data.append(padded(data.ravel().view(np.uint32), self.config.beat_slots))
+        self._data.append(data)
+        if spare := -data.nbytes // SLOT_BYTES % self.config.beat_slots:
+            self._data.append(np.zeros(spare, np.uint32))
 
     def set_field(self, field: Field) -> None:
         if field.loaded and field != self.field:
@@ -65,22 +70,23 @@ class Program:
             self.add(c.SetModulus(words=len(constants)), constants)
             self.field, self._modulus = SOLINAS, modulus
 
-    def streams(self) -> tuple[Slots, Slots]:
-        """The command stream and the input stream."""
-        return np.frombuffer(b"".join(map(_encoded, self._commands)), np.uint32), np.concatenate(self._data)
+    def streams(self) -> tuple[Slots, Data]:
+        """The command stream, and views of the operands, which must not change until the program has run."""
+        return np.frombuffer(b"".join(map(_encoded, self._commands)), np.uint32), self._data
 
     def results(self, packets: list[Slots]) -> list[Vector]:
         """One vector for each command that has output."""
-        senders = [(command, sink) for command in self._commands if (sink := _sink(command)) != Place.CACHE]
+        sent = ((command, ROW_COMMANDS.sent(command, self.config)) for command in self._commands)
+        senders = [(command, transfer) for command, transfer in sent if transfer.values]
         return [self._result(*sender, packet) for sender, packet in zip(senders, packets, strict=True)]
 
-    def _result(self, command: c.Command, sink: Place, packet: Slots) -> Vector:
-        values = packet if sink == Place.DIGITS else packet.view(np.uint64)
+    def _result(self, command: Command, transfer: Transfer, packet: Slots) -> Vector:
+        values: Vector = packet[: transfer.slots].view(f"u{transfer.value_bytes}")
         if not isinstance(command, c.Transform):
-            return values[: vars(command)["words"]]
+            return values
         order = self._row_order(command, last=True)
         rows = np.empty((len(order), self.config.lanes), np.uint64)
-        rows[order] = values[: rows.size].reshape(rows.shape)
+        rows[order] = values.reshape(rows.shape)
         return rows.ravel()
 
     def _row_order(self, command: c.Transform, *, last: bool) -> NDArray[np.intp]:
@@ -90,21 +96,10 @@ class Program:
 
 
 @lru_cache(maxsize=1 << 14)
-def _encoded(command: c.Command) -> bytes:
-    return c.encode([command])
+def _encoded(command: Command) -> bytes:
+    return encode([command])
 
 
 @lru_cache(maxsize=256)
 def _constants(config: ChipConfig, field: Field) -> Vector:
     return np.array(transform_constants(config, field.modulus, field.root, field.order), np.uint64)
-
-
-def _sink(command: c.Command) -> Place:
-    match command:
-        case c.Transform() | c.MultiplyAdd():
-            return command.sink
-        case c.Unload() | c.SequentialUnload():
-            return Place.WORDS
-        case c.ScaleUnload():
-            return Place.DIGITS
-    return Place.CACHE

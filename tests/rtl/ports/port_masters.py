@@ -10,7 +10,7 @@ from cocotb.clock import Clock
 from cocotb.triggers import ClockCycles, FallingEdge, RisingEdge
 from cocotbext.axi import AxiLiteBus, AxiLiteMaster, AxiResp, AxiStreamBus, AxiStreamSink, AxiStreamSource
 
-from megamul_rtl.isa.commands import COMMAND_BEATS
+from megamul_rtl.isa.encoding import COMMAND_BEATS
 from megamul_rtl.isa.registers import STATUS_BUSY, Register
 from small_chips import SMALL_CHIPS
 

@@ -21,8 +21,8 @@ from megamul._report.page.formats import FORMAT_VERSION, Record, records
 from megamul._report.work.activity import Activity, Occupancy
 from megamul._workloads import Accelerated, Outcome
 from megamul_flow.block import LOGIC_MHZ
+from megamul_rtl.isa.counters import Counters
 from megamul_rtl.karatsuba.config import KaratsubaConfig
-from megamul_sim.backend import Counters
 from megamul_sram.plan import plan_sub_cache
 
 _PICO = 1e-12

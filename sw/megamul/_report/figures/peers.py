@@ -16,13 +16,14 @@ from megamul._workloads import Outcome, cpu_seconds
 from megamul._workloads.multiply import BITS, paper_cycles
 from megamul_rtl.config import ChipConfig
 from megamul_rtl.isa import commands as c
+from megamul_rtl.isa.encoding import Command
 
 N = 98_304
 PAPER_LANES = 4
 PAPER_PERIOD = 1.5e-9
 
 # Each phase's commands, with their cycles in N and in N/m.
-TABLE_2: dict[tuple[str, type[c.Command]], tuple[int, int]] = {
+TABLE_2: dict[tuple[str, type[Command]], tuple[int, int]] = {
     ("NTT(A), NTT(B)", c.ButterflyLoad): (2, 0),
     ("NTT(A), NTT(B)", c.TwelvePoint): (2, 0),
     ("NTT(A), NTT(B)", c.StageReconstruction): (0, 104),
@@ -105,7 +106,7 @@ def paper_section(multiply: Multiply) -> Section:
 def _table_2(fast: Estimate) -> Table:
     with observe(lambda own: own) as opened, Coprocessor(fast.config) as chip:
         chip.multiply((1 << BITS) - 1, (1 << BITS) - 3, schedule="paper")
-    ours: Counter[tuple[str, type[c.Command]]] = Counter()
+    ours: Counter[tuple[str, type[Command]]] = Counter()
     phase = "NTT(A), NTT(B)"
     for command, _, counters in opened[0].trace:
         if isinstance(command, c.SequentialLoad):

@@ -2,17 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from pydantic import BaseModel
 
 from megamul_rtl.config import ChipConfig
-from megamul_rtl.isa.commands import Command, Place
-from megamul_sim.backend import Counters
+from megamul_rtl.datapaths import datapath_of
+from megamul_rtl.isa.counters import Counters
+from megamul_rtl.isa.encoding import Command
 from megamul_sim.model.backend import Traced
-from megamul_sim.model.sweeps import sweeps_of
 
 TIMELINE_BINS = 240
 
@@ -67,24 +66,24 @@ def summarise(trace: Sequence[Traced], config: ChipConfig) -> Activity:
     fields = vars(Counters())
     return Activity(
         counters=Counters(*(sum(getattr(c, name) * n for (_, c), n in kinds.items()) for name in fields)),
-        cache_accesses=sum(_accesses(command, config) * times for (command, _), times in kinds.items()),
+        cache_accesses=sum(
+            datapath_of(config).effort(command).cache_accesses * times
+            for (command, _), times in kinds.items()
+        ),
         transfers=[(*kind, times) for kind, times in transfers.items()],
         timeline=_bin([part for entry in trace for part in stretches[entry.command, entry.counters]]),
     )
 
 
-_sweeps = lru_cache(maxsize=1024)(sweeps_of)
-
-
 def _stretches(command: Command, share: Counters, config: ChipConfig) -> list[_Stretch]:
     """Only a command's first pass takes input, and only its last gives output."""
-    sweeps = _sweeps(command, config)
-    operations = sum(sweep.operations for sweep in sweeps)
+    sweeps = datapath_of(config).effort(command).passes
+    operations = sum(sweeps)
     computes = bool(share.transform_cycles or share.pointwise_cycles)
     if len(sweeps) == 1 or not (share.beats_in or share.beats_out):
         passes = [(operations, share.beats_in, share.beats_out)]
     else:
-        first, last = sweeps[0].operations, sweeps[-1].operations
+        first, last = sweeps[0], sweeps[-1]
         passes = [(first, share.beats_in, 0), (operations - first - last, 0, 0), (last, 0, share.beats_out)]
     # The port's buffers let a pass end before its last beat, so the parts are scaled to the whole.
     least = [max(counts) for counts in passes]
@@ -97,16 +96,6 @@ def _stretches(command: Command, share: Counters, config: ChipConfig) -> list[_S
             if cycles
         ),
     ]
-
-
-def _accesses(command: Command, config: ChipConfig) -> int:
-    """An operation reads a pair unless that comes from the port, and a group of them writes one."""
-    words = 0.0
-    for sweep in _sweeps(command, config):
-        reads = 1 if sweep.takes is None else float(np.mean(sweep.takes == 0))
-        writes = (sweep.sink == Place.CACHE) / sweep.gives_every
-        words += sweep.operations * (reads + writes) * (1 if sweep.by_word else config.pair_words)
-    return round(words)
 
 
 def _bin(stretches: list[_Stretch]) -> Occupancy:

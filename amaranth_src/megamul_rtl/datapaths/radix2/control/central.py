@@ -9,6 +9,7 @@ from amaranth.lib.wiring import In, Out, connect, flipped
 
 from megamul_rtl.arithmetic.pipeline import counted, delay
 from megamul_rtl.config import ChipConfig
+from megamul_rtl.datapaths.radix2.control.decoder import Decoder
 from megamul_rtl.datapaths.radix2.control.issuer import Issuer
 from megamul_rtl.datapaths.radix2.control.planner import Planner, Work
 from megamul_rtl.datapaths.radix2.control.sequencer import Sequencer
@@ -20,7 +21,6 @@ from megamul_rtl.datapaths.radix2.operation import operation_layout, twiddle_lay
 from megamul_rtl.datapaths.radix2.prime.modulus import offer_constant
 from megamul_rtl.datapaths.radix2.prime.twiddles import DualTwiddles
 from megamul_rtl.export import Block
-from megamul_rtl.front_end.decoder import Decoder
 from megamul_rtl.isa.registers import Error
 
 

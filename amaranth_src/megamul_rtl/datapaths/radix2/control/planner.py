@@ -10,12 +10,14 @@ from amaranth.lib.wiring import In, Out
 
 from megamul_rtl.arithmetic.pipeline import delay
 from megamul_rtl.config import ChipConfig
+from megamul_rtl.datapaths.radix2.control.decoder import COMMAND, shape_layout
 from megamul_rtl.datapaths.radix2.latency import Latency
 from megamul_rtl.datapaths.radix2.operation import Fetch, Route, Step, prime_flag, row_bits
 from megamul_rtl.export import Block
-from megamul_rtl.front_end.decoder import COMMAND, is_a, shape_layout
+from megamul_rtl.front_end.decoder import is_a
 from megamul_rtl.isa import commands as c
 from megamul_rtl.isa.commands import Place
+from megamul_rtl.isa.encoding import Command
 
 
 class Work(IntEnum):
@@ -110,7 +112,7 @@ class Planner(Block):
             """The command does not change while it runs, so a register in its path costs no cycle."""
             return delay(m, value, 1, name=name)
 
-        def among(name: str, *kinds: type[c.Command]) -> Any:
+        def among(name: str, *kinds: type[Command]) -> Any:
             return steady(is_a(self.command, *kinds), name)
 
         self._describe_job(m, steady, among)

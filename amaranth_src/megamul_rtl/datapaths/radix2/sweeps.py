@@ -1,20 +1,22 @@
 """Each command as the passes that central control makes of it, with only what their timing depends on."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from megamul_rtl.config import ChipConfig
+from megamul_rtl.datapaths.descriptor import Effort
 from megamul_rtl.datapaths.radix2.latency import Latency
 from megamul_rtl.isa import commands as c
 from megamul_rtl.isa.commands import Place
+from megamul_rtl.isa.encoding import Command
 from megamul_rtl.isa.layout import VectorLayout
+from megamul_rtl.isa.rows.command_set import transfer
 
 Work = Literal["transform", "pointwise", "port"]
-
-_SLOTS = {Place.CACHE: 0, Place.WORDS: 2, Place.DIGITS: 1, Place.NONE: 0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,14 +34,14 @@ class Sweep:
     by_word: bool = False
 
 
-def work_of(command: c.Command) -> Work:
+def work_of(command: Command) -> Work:
     """The counter that the command's operations go to."""
     if isinstance(command, c.Transform | c.TwelvePoint | c.StageReconstruction):
         return "transform"
     return "pointwise" if isinstance(command, c.MultiplyAdd | c.InnerMultiplication) else "port"
 
 
-def sweeps_of(command: c.Command, config: ChipConfig) -> list[Sweep]:
+def sweeps_of(command: Command, config: ChipConfig) -> list[Sweep]:
     pair = config.pair_words
     match command:
         case c.Transform():
@@ -76,6 +78,18 @@ def sweeps_of(command: c.Command, config: ChipConfig) -> list[Sweep]:
     raise NotImplementedError(f"the cycle model does not know {type(command).__name__}")
 
 
+@lru_cache(maxsize=1024)
+def effort_of(command: Command, config: ChipConfig) -> Effort:
+    """An operation reads a pair unless that comes from the port, and a group of them writes one."""
+    sweeps, words = sweeps_of(command, config), 0.0
+    for sweep in sweeps:
+        reads = 1 if sweep.takes is None else float(np.mean(sweep.takes == 0))
+        writes = (sweep.sink == Place.CACHE) / sweep.gives_every
+        words += sweep.operations * (reads + writes) * (1 if sweep.by_word else config.pair_words)
+    passes = tuple(sweep.operations for sweep in sweeps)
+    return Effort(passes, round(words), 0 if work_of(command) == "port" else sum(passes) * config.lanes)
+
+
 def _transform(command: c.Transform, config: ChipConfig) -> list[Sweep]:
     layout = VectorLayout(command.length, config.lanes)
     stages = range(command.stage, command.stage + command.stages)[:: -1 if command.inverse else 1]
@@ -101,11 +115,11 @@ def _passes(extent: int, config: ChipConfig, radix_3: list[bool]) -> list[Sweep]
 
 
 def _pattern(places: list[Place], words: int) -> NDArray[np.int64] | None:
-    slots = [_SLOTS[place] * words for place in places]
+    slots = [transfer(words, place).slots for place in places]
     return np.array(slots, np.int64) if any(slots) else None
 
 
 def _rows(order: NDArray[np.intp], words: int, source: Place, config: ChipConfig) -> NDArray[np.int64]:
     """Two rows an operation, of which only those among the first ``words`` words cross the port."""
     crosses = (order < words // config.lanes).astype(np.int64)
-    return (crosses[::2] + crosses[1::2]) * config.lanes * _SLOTS[source]
+    return (crosses[::2] + crosses[1::2]) * transfer(config.lanes, source).slots

@@ -11,13 +11,15 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from megamul_rtl.compiled import kernel
 from megamul_rtl.config import ChipConfig
 from megamul_rtl.datapaths.radix2.latency import Latency
-from megamul_rtl.isa.commands import COMMAND_BEATS, Command, Place, SetModulus
-from megamul_rtl.isa.legality import HOLD_DEPTH
-from megamul_sim.backend import Counters
-from megamul_sim.model.field import kernel
-from megamul_sim.model.sweeps import Sweep, Work, sweeps_of, work_of
+from megamul_rtl.datapaths.radix2.sweeps import Sweep, Work, sweeps_of, work_of
+from megamul_rtl.isa.commands import Place, SetModulus
+from megamul_rtl.isa.counters import Counters
+from megamul_rtl.isa.encoding import COMMAND_BEATS, Command
+from megamul_rtl.isa.rows.command_set import ROW_COMMANDS
+from megamul_rtl.isa.rules import HOLD_DEPTH
 
 Cycles = NDArray[np.int64]
 
@@ -86,6 +88,7 @@ class Timeline:
             self._decoder_free = self._issued[-1] + delays.last_write + 2
 
         self._commands += 1
+        self._beats_out += ROW_COMMANDS.sent(command, self._config).beats(self._config)
         self._work[work_of(command)] += operations
         self.cycles = self._issued[-1] + 1
 
@@ -136,8 +139,6 @@ class Timeline:
             # The carry unit must empty between packets, whether it was used or not.
             self._outlet_free = last + chunks + delays.carry
             self._idle = max(self._idle, last + delays.to_port + chunks + digits * delays.carry + 1)
-            words = sweep.operations // sweep.gives_every * (1 if sweep.by_word else config.pair_words)
-            self._beats_out += -(-words * (1 if digits else 2) // config.beat_slots)
 
 
 @kernel
