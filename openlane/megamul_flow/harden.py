@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from megamul_pdk import cache, library, process
+from megamul_pdk import cache, library, system, tools
 
 from . import signoff
 from .block import Block
@@ -95,7 +96,7 @@ def harden(
     toolset, threads = Toolset(native), threads or os.cpu_count() or 1
     tile = _signed_off_tile(block, native, threads, progress)
     with _project(block) as (folder, synthesis):
-        magic = not block.is_level and len(synthesis.instances) <= MAGIC_CELLS
+        magic = not block.is_level and len(synthesis.instances) <= MAGIC_CELLS and _magic_can_check()
         steps = run_steps(
             folder, toolset, threads=threads, progress=progress, level=_level(block), magic=magic, gds=gds
         )
@@ -122,6 +123,12 @@ def place(block: Block, *, native: Collection[str] = (), progress: Progress) -> 
     )
 
 
+def _magic_can_check() -> bool:
+    if problem := tools.magic_problem():
+        print(f"Magic gives no second opinion on the design rules: {problem}", file=sys.stderr)
+    return not problem
+
+
 def _level(block: Block) -> str | None:
     return block.name if block.is_level else None
 
@@ -144,7 +151,9 @@ def _signed_off_tile(
 @contextmanager
 def _project(block: Block) -> Iterator[tuple[Path, Synthesis]]:
     """The block's run folder, locked, with its project written."""
-    process.sky130()  # say so now if there is none, before any tool is fetched
+    if problem := system.layout_problem() or system.cache_problem():  # these speak before any tool is fetched
+        raise RuntimeError(problem)
+    library.require_files()
     folder = run_folder(block)
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):

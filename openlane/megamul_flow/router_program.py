@@ -12,5 +12,5 @@ def path() -> Path:
     def build(folder: Path) -> None:
         tools.compiler().run(*_OPTIONS, _SOURCES / "main.cpp", "-o", folder / "router")
 
-    key = cache.digest(sorted(_SOURCES.iterdir()), _OPTIONS, tools.VERILATOR.version)
+    key = cache.digest(sorted(_SOURCES.iterdir()), _OPTIONS, tools.VERILATOR.environment.key)
     return cache.entry("router", key, build) / "router"

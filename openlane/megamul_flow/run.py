@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from megamul_pdk import library
+from megamul_pdk import library, system
 from megamul_pdk.openroad import LAYOUT
 
 from . import router_program
@@ -98,5 +98,6 @@ def run_steps(
         cause = failure.get("cause") or last_line or f"exit status {runner.returncode}"
         logs = Path(started["folder"]).rglob(failure.get("log", "*.log"))
         latest = max(logs, key=os.path.getmtime, default=log)
-        raise FlowError(f"{started['step']} failed: {' '.join(cause.split())[:300]} (see {latest})")
+        cause = " ".join(cause.split())[:300] + system.path_hint()
+        raise FlowError(f"{started['step']} failed: {cause} (see {latest})")
     return steps

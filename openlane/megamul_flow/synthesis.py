@@ -57,7 +57,7 @@ class Synthesis:
 
 def synthesise(block: Block) -> Synthesis:
     """Synthesise a block, or find that done already."""
-    recipe = [SCRIPTS / name for name in ("synthesis.tcl", "mapping.abc", "gates.v", "gate_map.v")]
+    recipe = [SCRIPTS / name for name in ("synthesis.tcl", "gates.v", "gate_map.v")]
     rtl = {name: _as_gates(text) for name, text in block.rtl.files.items()}
     blackboxes = {f"{name}.v": views.blackbox.read_text() for name, views in block.macros.items()}
     dont_use = [*library.broken_cells(), *UNWANTED_CELLS, *_SLOW_CELLS]
@@ -72,6 +72,7 @@ def synthesise(block: Block) -> Synthesis:
             for name, text in files.items():
                 (folder / part / name).write_text(text)
         variables = {"TOP": block.rtl.top, "LIBERTY": str(library.liberty()), "DONT_USE": " ".join(dont_use)}
+        variables["TMPDIR"] = "."  # Yosys does not quote the paths in its scripts for ABC
         YOSYS.run("-q", "-l", "yosys.log", "-c", recipe[0], cwd=folder, variables=variables)
 
     key = cache.digest(block.rtl.top, rtl, blackboxes, recipe, dont_use, library.liberty(), YOSYS.version)

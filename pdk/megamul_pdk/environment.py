@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import cache
+from . import cache, system
 
 
 class InstallError(RuntimeError):
@@ -26,11 +26,11 @@ class Environment:
 
     def find(self) -> Path | None:
         """The prefix if it is installed already."""
-        return cache.find("tools", self._key)
+        return cache.find("tools", self.key)
 
     def prefix(self) -> Path:
         """The prefix, installed now if need be."""
-        return cache.entry("tools", self._key, self._install)
+        return cache.entry("tools", self.key, self._install)
 
     def variables(self) -> dict[str, str]:
         """Our own environment variables, with this prefix first on ``PATH`` and no foreign Python set-up."""
@@ -39,8 +39,9 @@ class Environment:
         return {**inherited, "PATH": path, "PYTHONNOUSERSITE": "1"}
 
     @property
-    def _key(self) -> str:
-        return f"{self.name}-{cache.digest(self.conda, self.pip)}"
+    def key(self) -> str:
+        """Both conda and pip choose among a package's builds by the system's C library."""
+        return f"{self.name}-{cache.digest(self.conda, self.pip, system.identity())}"
 
     def _install(self, prefix: Path) -> None:
         print(f"Installing {self.name} in {prefix} (first use only)", file=sys.stderr)
@@ -49,7 +50,8 @@ class Environment:
             with ThreadPoolExecutor(1) as thread:
                 thread.submit(asyncio.run, _install_conda(self.conda, prefix)).result()
         except Exception as error:  # rattler's errors share no narrower base class
-            raise InstallError(f"cannot install {self.name}: {' '.join(str(error).split())}") from error
+            cause = " ".join(str(error).split())
+            raise InstallError(f"cannot install {self.name}: {cause}{system.path_hint()}") from error
         if self.pip:
             _pip(self.name, prefix / "bin" / "python", ["install", "--no-compile", *self.pip])
 
@@ -95,4 +97,4 @@ def _pip(name: str, python: Path, arguments: Sequence[str]) -> None:
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode:
         last_line = done.stderr.strip().rpartition("\n")[2]
-        raise InstallError(f"cannot install {name}: {last_line}")
+        raise InstallError(f"cannot install {name}: {last_line}{system.path_hint()}")

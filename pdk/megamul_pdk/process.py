@@ -14,6 +14,10 @@ SRAM_CELLS_REPOSITORY = "https://github.com/vlsida/sky130_fd_bd_sram.git"
 
 _CELL_LIBRARY = "sky130_fd_sc_hd"
 _SRAM_CELLS = "sky130_fd_bd_sram"
+_USED_SRAM_CELLS = (
+    *("dff", "sense_amp", "write_driver", "dp_nand2_dec", "dp_nand3_dec", "dp_nand4_dec"),
+    *("dp_cell", "dp_cell_dummy", "dp_cell_replica", "dp_cell_cap_col", "dp_cell_cap_row"),
+)
 _CIEL = Environment("ciel", conda=("python=3.12", "pip"), pip=("ciel==3.2.0",))  # needs an older Click
 
 
@@ -49,6 +53,27 @@ def sram_cells() -> Path:
     )
 
 
+def missing_sram_files(folder: Path) -> list[str]:
+    """The layouts and netlists of a two-port macro's cells that this folder lacks, or has only empty."""
+    names = (
+        f"cells/openram_{cell}/{_SRAM_CELLS}__openram_{cell}.{view}"
+        for cell in _USED_SRAM_CELLS
+        for view in ("gds", "spice")
+    )
+    return [
+        name for name in names if not (os.access(folder / name, os.R_OK) and (folder / name).stat().st_size)
+    ]
+
+
+def lacking(folder: Path, missing: list[str]) -> str:
+    """One line on the files that are missing from the process data in ``folder``."""
+    more = f" and {len(missing) - 3} more" if len(missing) > 3 else ""
+    advice = "complete it, or unset PDK_ROOT to download the pinned version"
+    if folder.is_relative_to(fetched := cache.root() / "process"):
+        advice = f"delete {fetched} to have it fetched again"
+    return f"{folder} has no readable {', '.join(missing[:3])}{more}: {advice}"
+
+
 def _pdk_root() -> Path | None:
     chosen = os.environ.get("PDK_ROOT")
     return Path(chosen).expanduser().resolve() if chosen else None
@@ -61,10 +86,22 @@ def _has_cell_library(root: Path) -> bool:
 def _fetch_sky130(folder: Path) -> None:
     """ciel takes a mirror's address from ``CIEL_DATA_SOURCE``."""
     try:
-        ciel = [str(_CIEL.prefix() / "bin" / "ciel"), "enable", "--pdk-root", str(folder), "--pdk", "sky130"]
+        programs = _CIEL.prefix() / "bin"
+        ciel = [
+            str(programs / "python"),
+            "-m",
+            "ciel",
+            "enable",
+            "--pdk-root",
+            str(folder),
+            "--pdk",
+            "sky130",
+        ]
         print(f"Fetching sky130A into {folder} (first use only)", file=sys.stderr)
         variables = _CIEL.variables() | {"COLUMNS": "1000"}  # or ciel wraps its error over several lines
-        variables.pop("GITHUB_TOKEN", None)  # the data is public, and ciel would send this to any mirror
+        # ciel sends whatever token it finds to any server: this variable, or else that of `gh` on its PATH.
+        token = os.environ.get("MEGAMUL_MIRROR_TOKEN", "") if os.environ.get("CIEL_DATA_SOURCE") else ""
+        variables |= {"GITHUB_TOKEN": token, "PATH": str(programs)}
         _run([*ciel, "--include-libraries", _CELL_LIBRARY, SKY130_VERSION], variables)
         if not _has_cell_library(folder):
             raise InstallError(f"the download has no {_CELL_LIBRARY}")

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from .environment import Environment
+from . import library, system
+from .environment import Environment, InstallError
 from .openroad import LAYOUT, PROGRAMS
 
 
@@ -55,7 +56,7 @@ class ToolError(RuntimeError):
     def __init__(self, name: str, status: int, output: str) -> None:
         lines = output.strip().splitlines() or [f"exit status {status}"]
         cause = next((line for line in lines if "error" in line.lower()), lines[-1])
-        super().__init__(f"{name} failed: {cause.strip()}")
+        super().__init__(f"{name} failed: {cause.strip()}{system.path_hint()}")
         self.output = output
 
 
@@ -75,7 +76,17 @@ LIBRELANE = Tool("librelane", "3.0.17", LAYOUT)
 ALL = (VERILATOR, IVERILOG, YOSYS, OPENROAD, STA, MAGIC, LIBRELANE)
 
 
+def magic_problem() -> str | None:
+    """Why our Magic cannot load the process's rules, if it cannot."""
+    least = library.least_magic()
+    if least <= tuple(map(int, MAGIC.version.split("."))):
+        return None
+    return f"this PDK needs Magic {'.'.join(map(str, least))}, and ours is {MAGIC.version}"
+
+
 def compiler() -> Tool:
     """The C++ compiler that was installed with Verilator."""
+    if problem := system.cache_problem():
+        raise InstallError(problem)
     makefile = _VERILATOR.prefix() / "share" / "verilator" / "include" / "verilated.mk"
     return replace(VERILATOR, name=re.findall(r"^CXX = (\S+)", makefile.read_text(), re.MULTILINE)[0])

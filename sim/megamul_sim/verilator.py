@@ -44,7 +44,9 @@ def simulator(design: Design, config: ChipConfig, *, trace: bool) -> Path:
             except ToolError as error:
                 raise SimulatorError(f"the simulator could not be built: {error}") from error
 
-    key = cache.digest(design.files, config.port_bits, trace, _BENCH, Path(__file__), VERILATOR.version)
+    key = cache.digest(
+        design.files, config.port_bits, trace, _BENCH, Path(__file__), VERILATOR.environment.key
+    )
     return cache.entry("simulators", key, build) / "bench"
 
 
@@ -109,7 +111,7 @@ def _library_object(name: str) -> Path:
     def build(folder: Path) -> None:
         _cxx(_FAST, "-c", _include() / f"{name}.cpp", "-o", folder / f"{name}.o")
 
-    key = cache.digest(name, _CXX_FLAGS, _FAST, VERILATOR.version)
+    key = cache.digest(name, _CXX_FLAGS, _FAST, VERILATOR.environment.key)
     return cache.entry("verilator-library", key, build) / f"{name}.o"
 
 

@@ -81,7 +81,9 @@ def _options(macro: Macro) -> dict[str, object]:
 
 def _cell_files() -> dict[str, Path]:
     """The layout and netlists of each of the SRAM library's cells, by the path where OpenRAM wants them."""
-    cells = process.sram_cells() / "cells"
+    folder = process.sram_cells()
+    if missing := process.missing_sram_files(folder):
+        raise FileNotFoundError(process.lacking(folder, missing))
     # A later rule overrides an earlier one: where a cell has a base netlist, that is the one to simulate.
     rules = (
         (".gds", "gds_lib/{}.gds"),
@@ -92,7 +94,7 @@ def _cell_files() -> dict[str, Path]:
     return {
         place.format(file.name.removesuffix(suffix)): file
         for suffix, place in rules
-        for file in cells.glob(f"openram_*/*{suffix}")
+        for file in folder.glob(f"cells/openram_*/*{suffix}")
         if "".join(file.suffixes) == suffix
     }
 

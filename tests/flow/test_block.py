@@ -63,6 +63,14 @@ def test_a_bad_request_is_refused_in_one_line_and_leaves_nothing(
     assert list(tmp_path.iterdir()) == []
 
 
+def test_a_cache_folder_that_librelane_cannot_use_is_refused_at_once(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MEGAMUL_CACHE", str(tmp_path / "a cache"))
+    assert run(["harden", "--block", "sub_cache"]) == 1
+    assert "which has a space in it: set MEGAMUL_CACHE" in capsys.readouterr().err
+    assert not (tmp_path / "a cache" / "tools").exists()
+
+
 def test_an_exported_project_holds_every_file_that_it_names(sky130, tmp_path):
     (tmp_path / "small.toml").write_text("cache_words = 64\n")
     project = tmp_path / "project"

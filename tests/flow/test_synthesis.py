@@ -8,7 +8,7 @@ from amaranth.lib.wiring import In, Out
 
 from megamul_flow.block import Block
 from megamul_flow.synthesis import synthesise
-from megamul_pdk import cells, library
+from megamul_pdk import cache, cells, library
 from megamul_rtl.arithmetic.gate_rows import FullAdderRow, SelectRow
 from megamul_rtl.config import PRESETS
 from megamul_rtl.export import export_block
@@ -50,6 +50,17 @@ def test_columns_become_chosen_cells_unless_an_input_is_constant(rows):
     assert (counts["fa_1"], counts["dfxtp_1"]) == (4, 24)
     selectors = Counter(cell for name, cell in rows.instances.items() if name.startswith("selectors_column"))
     assert selectors == {f"{library.NAME}__a22o_1": 4, f"{library.NAME}__a21oi_1": 4}
+
+
+def test_spaces_in_the_folders_change_nothing(rows, tmp_path, monkeypatch):
+    folder = tmp_path / "my files"
+    folder.mkdir()
+    (folder / "tools").symlink_to(cache.root() / "tools")
+    for variable in ("TMPDIR", "MEGAMUL_CACHE"):
+        monkeypatch.setenv(variable, str(folder))
+    again = synthesise(Block("rows", export_block(Rows(), "rows"), 100, None, PRESETS["mini"]))
+    assert again.netlist.is_relative_to(folder)
+    assert again.instances == rows.instances
 
 
 def test_the_area_is_that_of_the_cells(rows):

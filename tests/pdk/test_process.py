@@ -52,7 +52,8 @@ def releases(ciel_python, tmp_path, monkeypatch):
 
     class Handler(SimpleHTTPRequestHandler):
         def log_message(self, *_):
-            requests.append(self.path.rpartition("/")[2])
+            token = self.headers["Authorization"]
+            requests.append(self.path.rpartition("/")[2] + (f" with {token}" if token else ""))
 
     with HTTPServer(("127.0.0.1", 0), functools.partial(Handler, directory=tmp_path / "site")) as server:
         address = f"http://127.0.0.1:{server.server_port}"
@@ -65,7 +66,13 @@ def releases(ciel_python, tmp_path, monkeypatch):
         (release / "manifest.json").write_text(json.dumps({"assets": assets}))
         monkeypatch.setenv("CIEL_DATA_SOURCE", f"static-web:{address}")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setenv("PATH", str(tmp_path))  # keeps ciel from asking `gh` for a token
+        # A user who is logged in to GitHub in every way that ciel knows.
+        (tmp_path / "gh").write_text("#!/bin/sh\necho made-up-token-of-gh\n")
+        (tmp_path / "gh").chmod(0o755)
+        monkeypatch.setenv("PATH", str(tmp_path))
+        monkeypatch.setenv("GITHUB_TOKEN", "made-up-token")
+        monkeypatch.setenv("GH_TOKEN", "made-up-token")
+        monkeypatch.delenv("MEGAMUL_MIRROR_TOKEN", raising=False)
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield release, requests
         server.shutdown()
@@ -108,7 +115,7 @@ def test_a_wrong_pdk_root_is_an_error_and_not_a_download(tmp_path, monkeypatch):
         process.sky130()
 
 
-def test_sky130_is_fetched_once_with_only_our_cell_library(releases):
+def test_sky130_is_fetched_once_with_only_our_cell_library_and_no_token(releases):
     _, requests = releases
     assert process.find_sky130() is None
     assert not requests
@@ -117,6 +124,12 @@ def test_sky130_is_fetched_once_with_only_our_cell_library(releases):
     assert (folder.parent / ARCHIVES["sky130_fd_sc_hd"]).read_text() == "stand-in"
     assert process.sky130() == process.find_sky130() == folder
     assert requests == ["manifest.json", "common.tar.zst", "sky130_fd_sc_hd.tar.zst"]
+
+
+def test_a_mirror_gets_the_token_that_was_given_for_it(releases, monkeypatch):
+    monkeypatch.setenv("MEGAMUL_MIRROR_TOKEN", "for-the-mirror")
+    process.sky130()
+    assert {request.partition(" with ")[2] for request in releases[1]} == {"Bearer for-the-mirror"}
 
 
 def test_a_broken_download_leaves_nothing_and_can_be_repeated(releases):

@@ -29,7 +29,8 @@ techmap -D BIND -map $here/gate_map.v -map +/techmap.v
 opt -fast
 opt_clean -purge
 dfflibmap -liberty $liberty {*}$dont_use
-abc -liberty $liberty {*}$dont_use -script $here/mapping.abc
+# ABC maps the logic as it is written. Any restructuring would turn prefix adders back into ripple chains.
+abc -liberty $liberty {*}$dont_use -script {+strash;&get,-n;&nf,-R,5,-C,32;&put;topo}
 opt_clean -purge
 
 splitnets -format _

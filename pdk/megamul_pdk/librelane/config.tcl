@@ -14,7 +14,7 @@ foreach corner {tt_025C_1v80 ss_100C_1v60 ff_n40C_1v95} {
 }
 foreach wires {nom min max} {
     lappend tech_lefs ${wires}_* $ref/techlef/${hd}__$wires.tlef
-    lappend extraction_rules ${wires}_* $tech/openlane/rules.openrcx.sky130A.$wires.calibre
+    lappend extraction_rules ${wires}_* $tech/librelane/rules.openrcx.sky130A.$wires.calibre
 }
 setting LIB $liberty
 setting STA_CORNERS $corners
@@ -28,8 +28,8 @@ file_list CELL_CDLS $ref/cdl/$hd.cdl
 # OpenROAD's router searches a grid of every layer's tracks, both ways. Ours all lie on met1's and met2's,
 # which makes that grid a tenth as dense as with the PDK's own.
 setting FP_TRACKS_INFO $tech/librelane/tracks.info
-setting SYNTH_EXCLUDED_CELL_FILE $tech/openlane/$hd/no_synth.cells
-setting PNR_EXCLUDED_CELL_FILE $tech/openlane/$hd/drc_exclude.cells
+setting SYNTH_EXCLUDED_CELL_FILE $tech/librelane/$hd/synth_excluded.cells
+setting PNR_EXCLUDED_CELL_FILE $tech/librelane/$hd/pnr_excluded.cells
 setting MAGICRC $tech/magic/sky130A.magicrc
 setting MAGIC_TECH $tech/magic/sky130A.tech
 setting NETGEN_SETUP $tech/netgen/sky130A_setup.tcl

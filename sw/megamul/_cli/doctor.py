@@ -19,9 +19,9 @@ _LATER = "fetched on first use"
 def command(as_json: bool) -> None:
     """Show where Python, the cache, the tools and the PDK are.
 
-    Installs nothing. Fails if the cache folder cannot be written, or PDK_ROOT holds no sky130A.
+    Installs nothing. Fails if the cache folder cannot be written, or the PDK lacks a file that is needed.
     """
-    from megamul_pdk import cache, process, tools
+    from megamul_pdk import cache, library, process, system, tools
 
     root = cache.root()
     nearest = next(folder for folder in (root, *root.parents) if folder.exists())
@@ -42,6 +42,12 @@ def command(as_json: bool) -> None:
         problems.append(f"cannot write the cache folder {root}: set MEGAMUL_CACHE to another")
     if pdk_root and not sky130:
         problems.append(f"PDK_ROOT is {pdk_root}, which holds no sky130A: correct it or unset it")
+    missing = {sky130: library.missing_files(sky130)} if sky130 else {}
+    missing |= {sram_cells: process.missing_sram_files(sram_cells)} if sram_cells else {}
+    problems += [process.lacking(folder, files) for folder, files in missing.items() if files]
+    limits = [system.layout_problem(), system.cache_problem()]  # these stop only some of the tools
+    limits += [tools.magic_problem() if sky130 and not missing[sky130] else None]
+    warnings = [limit for limit in limits if limit]
     free_gb = shutil.disk_usage(nearest).free / 1e9
 
     if as_json:
@@ -52,7 +58,9 @@ def command(as_json: bool) -> None:
                 "cache": {"path": root, "free_gb": round(free_gb, 1)},
                 "tools": {name: {"version": v, "path": path} for name, (v, path) in programs.items()},
                 "pdk": {name: {"version": v, "path": path} for name, (v, path) in process_data.items()},
+                "missing_files": [folder / file for folder, files in missing.items() for file in files],
                 "problems": problems,
+                "warnings": warnings,
             }
         )
     else:
@@ -67,5 +75,7 @@ def command(as_json: bool) -> None:
             ),
         ]
         _console.print_table(("", "version", "place"), rows, align="<")
+        for warning in warnings:
+            _console.note(f"Warning: {warning}")
     if problems:
         raise RuntimeError("; ".join(problems))

@@ -49,7 +49,8 @@ def flow(tmp_path, monkeypatch):
     monkeypatch.setattr(result, "RECORDED", flow.results)
     monkeypatch.setattr(block, "export_unit", export_unit)
     monkeypatch.setattr(sub_cache, "with_macros", lambda files, plan: files)
-    monkeypatch.setattr(harden.process, "sky130", lambda: None)
+    monkeypatch.setattr(harden.library, "require_files", lambda: None)
+    monkeypatch.setattr(harden.tools, "magic_problem", lambda: None)
     monkeypatch.setattr(harden, "Toolset", lambda native: SimpleNamespace(versions={}))
     monkeypatch.setattr(harden, "synthesise", lambda block: SimpleNamespace(instances={}))
     for step in ("write_project", "write_tile", "write_chip"):
