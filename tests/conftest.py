@@ -1,6 +1,7 @@
 """Options, fixtures and rules for the whole suite."""
 
 import os
+import time
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -62,6 +63,19 @@ def sky130():
     if folder is None:
         pytest.skip("needs the sky130 PDK: set PDK_ROOT, or run `make gds` once to fetch it")
     return folder
+
+
+@pytest.fixture
+def counted_share():
+    """How much of a call's time, by a clock outside it, the chip counts. The best of five tries."""
+
+    def share(chip, call):
+        before, start = chip.host_seconds + chip.simulation_seconds, time.perf_counter()
+        call()
+        elapsed = time.perf_counter() - start
+        return (chip.host_seconds + chip.simulation_seconds - before) / elapsed
+
+    return lambda chip, call: max(share(chip, call) for _ in range(5))
 
 
 def _fail_a_skip_in_ci(report, config):

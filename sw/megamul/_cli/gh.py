@@ -12,6 +12,7 @@ from megamul import Coprocessor
 from megamul._chip.configuration import describe
 from megamul._chip.simulated import device_of
 from megamul._cli import _console, _options
+from megamul._numbers.randomness import Randomness
 from megamul._workloads import Cost, measure
 from megamul_rtl.config import ChipConfig
 
@@ -200,6 +201,8 @@ def encrypt(value: str, bits: int, seed: int | None, job: _Job) -> None:
     number = _natural(value)
     if number >> bits:
         raise ValueError(f"{value} does not fit {_count(bits, 'bit')}: it needs --bits {number.bit_length()}")
+    if seed is not None:  # or two values' files would agree for as long as their bits do
+        seed = int(Randomness(seed, f"gh value {number:x} of {bits}").bits(256))
     job.run(lambda evaluator, bit: evaluator.encrypt(bit), [number >> i & 1 for i in range(bits)], seed=seed)
 
 

@@ -55,13 +55,14 @@ class Device:
         self._backend = backend
 
     @contextmanager
-    def operation(self) -> Iterator[None]:
+    def operation(self, *, runs_programs: bool = True) -> Iterator[None]:
         """Have the chip to this thread, and count the time as the host's, except for the programs that run.
 
         Every public call does all its work inside one, the checks of its arguments too. May be nested.
+        One that runs no programs, such as saving a result, works on a closed chip too.
         """
         with self._turn:
-            if self._closed:
+            if self._closed and runs_programs:
                 raise RuntimeError("the coprocessor is closed")
             if self._operating:
                 yield
@@ -93,7 +94,9 @@ class Device:
         with self._turn:
             self._closed = True
             if self._backend:
+                start = time.perf_counter()
                 self._backend.close()
+                self.simulation_seconds += time.perf_counter() - start
 
     def __getstate__(self) -> dict[str, Any]:
         with self._turn:

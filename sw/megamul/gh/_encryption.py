@@ -36,6 +36,11 @@ class Encrypter:
         self._run = min(dimension, 1 << ((dimension * bits).bit_length() - 1) // 2)
         self._baby = _Powers(ring, root)
         self._giant: _Powers | None = None
+        self._arguments = ring, root, dimension, bits
+
+    def __reduce__(self) -> tuple[type, tuple[IntegerRing, mpz, int, int]]:
+        """A pickled bit takes its evaluator along, and the powers that are known would betray its noise."""
+        return Encrypter, self._arguments
 
     def encrypt(self, bit: int, u: Polynomial) -> mpz:
         self._giant = self._giant or _Powers(self._ring, self._baby.value(self._run))

@@ -1,21 +1,27 @@
 """Encrypted bits as Python values, and the evaluator that keeps their noise in bounds."""
 
+import hashlib
 import operator
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, NoReturn, SupportsIndex, cast
 
+import gmpy2
 from gmpy2 import mpz
 
 from megamul import Coprocessor
 from megamul._chip.simulated import device_of
 from megamul._files import storage as _storage
 from megamul._files.storage import Location
+from megamul._inputs.scalars import as_index
 from megamul._numbers.randomness import Randomness
 from megamul.gh._encryption import Encrypter, draw_noise_polynomial
 from megamul.gh._keys import Ciphertext, Domain, PublicKey
 from megamul.gh._noise import Noise
 from megamul.gh._recryption import Progress, Recrypter
 from megamul.gh._rings import ChipRing
+
+_EXPOSED_BITS = 64
+"""Every modulus has hundreds of bits more, so no ciphertext is this short by chance."""
 
 
 class _Gate(NamedTuple):
@@ -52,10 +58,13 @@ class Evaluator:
         self._key = key
         self._parameters = parameters = key._domain.parameters
         self._device = device_of(chip)
-        self._ring = ChipRing(self._device, key._domain.modulus)
-        self._randomness = Randomness(seed, "gh encryption")
-        self._encrypter = Encrypter(self._ring, key._root, parameters.dimension)
-        self._recrypter = Recrypter(self._ring, parameters, key._bases, key._selectors)
+        with self._device.operation(runs_programs=False):
+            self._ring = ChipRing(self._device, key._domain.modulus)
+            self._randomness = Randomness(None if seed is None else as_index(seed), "gh encryption")
+            self._encrypter = Encrypter(self._ring, key._root, parameters.dimension)
+            self._recrypter = Recrypter(self._ring, parameters, key._bases, key._selectors)
+        self._history = b"" if seed is None else key.identity.encode()
+        """With a seed, a digest of the key and of every bit encrypted so far."""
         self._progress = progress
         self._recrypts = 0
 
@@ -67,46 +76,59 @@ class Evaluator:
     def encrypt(self, bit: int) -> "Bit":
         """Encrypt 0 or 1."""
         with self._device.operation():
-            value = self._encrypter.encrypt(
-                _plain(bit), draw_noise_polynomial(self._parameters, self._randomness)
-            )
-        noise = self._key._unit_noise.times(1 + 2 * self._parameters.most_noise_terms)
-        return Bit(self, Ciphertext(value, noise))
+            return Bit(self, self._encrypt(_plain(bit), b"message"))
 
     def save(self, path: Location, bits: Iterable["Bit"]) -> None:
-        """Write one or more bits to a file. It may replace any file but a key."""
-        ciphertexts = [ciphertext_of(bit, self._key._domain) for bit in bits]
-        if not ciphertexts:
-            raise ValueError("there are no bits to save")
-        _storage.write(path, self._key._domain.ciphertext_record(ciphertexts))
+        """Write one or more bits to a binary file object, or in place of any file but a key."""
+        with self._device.operation(runs_programs=False):
+            ciphertexts = [ciphertext_of(bit, self._key._domain) for bit in bits]
+            if not ciphertexts:
+                raise ValueError("there are no bits to save")
+            _storage.write(path, self._key._domain.ciphertext_record(ciphertexts))
 
     def load(self, path: Location) -> list["Bit"]:
-        """The bits in a file, which must be under this key."""
-        return [Bit(self, ciphertext) for ciphertext in self._key._domain.load_ciphertexts(path)]
+        """The bits in a file or a binary file object, which must be under this key."""
+        with self._device.operation(runs_programs=False):
+            return [Bit(self, ciphertext) for ciphertext in self._key._domain.load_ciphertexts(path)]
+
+    def _encrypt(self, bit: int, origin: bytes) -> Ciphertext:
+        if self._history:
+            self._history = hashlib.sha256(self._history + bytes([bit]) + origin).digest()
+        u = draw_noise_polynomial(self._parameters, self._randomness.bound_to(self._history))
+        noise = self._key._unit_noise.times(1 + 2 * self._parameters.most_noise_terms)
+        return Ciphertext(self._encrypter.encrypt(bit, u), noise)
+
+    def _hidden(self, result: Ciphertext, *inputs: Ciphertext) -> Ciphertext:
+        """A result such as that of ``a & 0`` is a small integer, whose parity anyone can read."""
+        if result.value.bit_length() > _EXPOSED_BITS:
+            return result
+        origin = b"".join(gmpy2.to_binary(each.value) for each in inputs)
+        return self._encrypt(int(result.value.is_odd()), origin)
 
     def _recrypt(self, ciphertext: Ciphertext) -> Ciphertext:
         with self._device.operation():
             value = self._recrypter.recrypt(ciphertext.value, self._progress)
-        self._recrypts += 1
-        return Ciphertext(value, self._key._recrypted_noise)
+            self._recrypts += 1
+            return self._hidden(Ciphertext(value, self._key._recrypted_noise), ciphertext)
 
     def _gate(self, gate: _Gate, a: "Bit", other: "Bit | int") -> "Bit":
         """Every bit stays clean enough to be recrypted. Two recrypted bits are clean enough for any gate.
 
         An input is recrypted in place, so that its other uses need not do it again.
         """
-        b = other if isinstance(other, Bit) else self._constant(other)
-        ciphertext_of(b, self._key._domain)  # refuses another key
-
-        def noise() -> Noise:
-            return cast(Noise, gate.apply(a._ciphertext.noise, b._ciphertext.noise, operator.mul))
-
-        for noisier in sorted((a, b), key=lambda bit: -bit.noise_level):
-            if noise().share >= self._parameters.noise_limit:
-                noisier._ciphertext = self._recrypt(noisier._ciphertext)
         with self._device.operation():
-            value = gate.apply(a._ciphertext.value, b._ciphertext.value, self._multiply) % self._ring.value
-        return Bit(self, Ciphertext(value, noise()))
+            b = other if isinstance(other, Bit) else self._constant(other)
+            ciphertext_of(b, self._key._domain)  # refuses another key
+
+            def noise() -> Noise:
+                return cast(Noise, gate.apply(a._ciphertext.noise, b._ciphertext.noise, operator.mul))
+
+            for noisier in sorted((a, b), key=lambda bit: -bit.noise_level):
+                if noise().share >= self._parameters.noise_limit:
+                    noisier._ciphertext = self._recrypt(noisier._ciphertext)
+            x, y = a._ciphertext, b._ciphertext
+            value = self._ring.reduce(gate.apply(x.value, y.value, self._multiply))
+            return Bit(self, self._hidden(Ciphertext(value, noise()), x, y))
 
     def _constant(self, bit: int) -> "Bit":
         return Bit(self, Ciphertext(mpz(_plain(bit)), self._key._unit_noise))
@@ -175,7 +197,7 @@ def ciphertext_of(bit: Bit, domain: Domain) -> Ciphertext:
 
 
 def _plain(bit: SupportsIndex) -> int:
-    value = operator.index(bit)
+    value = as_index(bit)
     if value not in (0, 1):
         raise ValueError("a plain bit must be 0 or 1")
     return value

@@ -9,6 +9,7 @@ import numpy as np
 from gmpy2 import mpz
 from numpy.typing import NDArray
 
+from megamul._inputs.scalars import as_index
 from megamul._numbers.randomness import Randomness
 from megamul.gh._encryption import Encrypter, Polynomial, draw_noise_polynomial
 from megamul.gh._keys import Domain, PublicKey, SecretKey
@@ -36,7 +37,9 @@ def keygen(
             supplies the randomness.
         progress: Called with the part of the work done since the last call. The parts add up to 1.
     """
-    return make_keys(named(parameters), Randomness(seed, "gh keys"), progress)
+    return make_keys(
+        named(parameters), Randomness(None if seed is None else as_index(seed), "gh keys"), progress
+    )
 
 
 def make_keys(

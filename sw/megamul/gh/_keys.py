@@ -60,7 +60,7 @@ class Domain:
         return self.record("ciphertext", {"bits": [bit.value for bit in bits]}, [bit.noise for bit in bits])
 
     def load_ciphertexts(self, path: Location) -> list[Ciphertext]:
-        file = _File(path, "ciphertext")
+        file = _CheckedRecord(path, "ciphertext")
         if cause := self.mismatch(file.parameters, file.identity):
             raise FileError(path, cause)
         values = file.residues("bits", None, self.modulus)
@@ -81,7 +81,10 @@ class _Key:
         return self._domain.identity
 
     def save(self, path: Location, *, overwrite: bool = False) -> None:
-        """Write the key. Without ``overwrite``, a file that exists is a ``FileExistsError``."""
+        """Write the key to a path or a binary file object.
+
+        Without ``overwrite``, a file that exists is a ``FileExistsError``.
+        """
         _storage.write(path, self._record(), overwrite=overwrite)
 
     def __repr__(self) -> str:
@@ -104,7 +107,7 @@ class PublicKey(_Key):
 
     @classmethod
     def load(cls, path: Location) -> Self:
-        file = _File(path, "public key")
+        file = _CheckedRecord(path, "public key")
         parameters, d = file.parameters, file.modulus()
         (root,) = file.residues("root", 1, d)
         domain = Domain.of(parameters, d, root)
@@ -136,7 +139,7 @@ class SecretKey(_Key):
 
     @classmethod
     def load(cls, path: Location) -> Self:
-        file = _File(path, "secret key")
+        file = _CheckedRecord(path, "secret key")
         d = file.modulus()
         (secret,) = file.integers("secret", 1)
         if secret.is_even() or 2 * abs(secret) > d:
@@ -149,7 +152,7 @@ class SecretKey(_Key):
         )
 
 
-class _File:
+class _CheckedRecord:
     """A stored record, whose values are checked as they are taken. Anyone can compute a checksum."""
 
     def __init__(self, path: Location, kind: str) -> None:

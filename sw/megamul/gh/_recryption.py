@@ -9,13 +9,12 @@ picks one from each block with the encrypted selectors, and adds them up in bina
 import itertools
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
 from typing import Any, Generic, TypeAlias, cast
 
 from gmpy2 import mpz
 
 from megamul.gh._parameters import Parameters
-from megamul.gh._rings import Element, Expansions, Factor, IntegerRing, Ring
+from megamul.gh._rings import CircuitRing, Element, Expansions, Factor, IntegerRing
 
 Progress: TypeAlias = Callable[[float], None]
 """Called with the part of the work done since the last call. The parts add up to 1."""
@@ -38,6 +37,7 @@ class Recrypter:
         self._bases = bases
         self._circuit = Circuit(ring, parameters, selectors)
         self._last_shift = (parameters.block_size - 1) * parameters.ratio_bits
+        self._expand: Expansions | None = None
 
     def recrypt(self, c: mpz, progress: Progress | None = None) -> mpz:
         return self._circuit.evaluate(self.summands(c), progress) % self._ring.value
@@ -56,15 +56,18 @@ class Recrypter:
             blocks.append([z % (2 << precision) for z in block])
         return blocks
 
-    @cached_property
-    def _expansions(self) -> Expansions:
-        return self._ring.expansions(self._bases, self._last_shift + self._parameters.precision + 1)
+    def _expansions(self, c: mpz) -> list[mpz]:
+        places = self._last_shift + self._parameters.precision + 1
+        self._expand = self._expand or self._ring.expansions(self._bases, places)
+        return self._expand(c)
 
 
 class Circuit(Generic[Element]):
     """The work on encrypted bits. It runs in any ring, so that key generation can rehearse its noise."""
 
-    def __init__(self, ring: Ring[Element], parameters: Parameters, selectors: Sequence[Element]) -> None:
+    def __init__(
+        self, ring: CircuitRing[Element], parameters: Parameters, selectors: Sequence[Element]
+    ) -> None:
         self._ring = ring
         self._precision = parameters.precision
         self._pairs = pairs(parameters)
@@ -103,7 +106,9 @@ class Circuit(Generic[Element]):
         return self._first_factors[block, a]
 
 
-def symmetric_polynomials(ring: Ring[Any], entries: Sequence[Any], degrees: Sequence[int]) -> list[Any]:
+def symmetric_polynomials(
+    ring: CircuitRing[Any], entries: Sequence[Any], degrees: Sequence[int]
+) -> list[Any]:
     """The elementary symmetric polynomials of the entries, for rising ``degrees`` of 2 or more.
 
     They are coefficients of the product of all (1 + entry·y), which is taken as a tree: a coefficient is then
@@ -131,6 +136,6 @@ def symmetric_polynomials(ring: Ring[Any], entries: Sequence[Any], degrees: Sequ
     return [*(found.get(k, 0) for k in lower), ring.sum_of_products(highest_terms)]
 
 
-def _factors(ring: Ring[Any], values: dict[int, Any], uses: Iterable[int]) -> dict[int, Factor]:
+def _factors(ring: CircuitRing[Any], values: dict[int, Any], uses: Iterable[int]) -> dict[int, Factor]:
     """The values that are used, transformed beforehand if more than once."""
     return {k: ring.transform(values[k]) if count > 1 else values[k] for k, count in Counter(uses).items()}

@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeAlias, TypeVar
 
 from gmpy2 import mpz
 
+from megamul._driver.device import Device
 from megamul._integers.barrett import Modulus
 from megamul._integers.product import Multiplier
 from megamul._integers.shape import wrapped_shape
@@ -21,14 +22,14 @@ Expansions: TypeAlias = Callable[[mpz], list[mpz]]
 _GUARD_BITS = 64
 
 
-class Ring(Protocol[Element]):
+class CircuitRing(Protocol[Element]):
     def transform(self, number: Element) -> Factor:
         """Prepare an element for several products."""
 
     def sum_of_products(self, terms: Iterable[tuple[Factor, Factor]]) -> Element: ...
 
 
-class IntegerRing(Ring[mpz], Protocol):
+class IntegerRing(CircuitRing[mpz], Protocol):
     """The integers modulo d = ``value``."""
 
     value: mpz
@@ -42,23 +43,26 @@ class IntegerRing(Ring[mpz], Protocol):
 
 class ChipRing(Modulus):
     def expansions(self, numerators: Sequence[mpz], places: int) -> Expansions:
-        """One wrapped product each, and no reduction.
+        return _WrappedExpansions(self._device, self.value, numerators, places)
 
-        With the constant x/d to K − 1 places, the wanted bits end at bit K − 1 of the product. Modulo 2^K − 1
-        the bits above come round to the bottom, where they are no larger than c, like the constant's error.
-        """
-        multiplier = Multiplier(
-            self._device, wrapped_shape(self.value.bit_length() + _GUARD_BITS + places + 1)
-        )
-        point = multiplier.shape.bits - 1
-        constants = [multiplier.transform((x << point) // self.value) for x in numerators]
 
-        def expand(c: mpz) -> list[mpz]:
-            factor = multiplier.transform(c) if len(constants) > 1 else c
-            products = (multiplier.sum_of_products([(factor, constant)]) for constant in constants)
-            return [(product >> point - places) & (2 << places) - 1 for product in products]
+class _WrappedExpansions:
+    """One wrapped product each, and no reduction.
 
-        return expand
+    With the constant x/d to K − 1 places, the wanted bits end at bit K − 1 of the product. Modulo 2^K − 1
+    the bits above come round to the bottom, where they are no larger than c, like the constant's error.
+    """
+
+    def __init__(self, device: Device, modulus: mpz, numerators: Sequence[mpz], places: int) -> None:
+        self._multiplier = Multiplier(device, wrapped_shape(modulus.bit_length() + _GUARD_BITS + places + 1))
+        self._point = point = self._multiplier.shape.bits - 1
+        self._constants = [self._multiplier.transform((x << point) // modulus) for x in numerators]
+        self._places = places
+
+    def __call__(self, c: mpz) -> list[mpz]:
+        factor = self._multiplier.transform(c) if len(self._constants) > 1 else c
+        products = (self._multiplier.sum_of_products([(factor, constant)]) for constant in self._constants)
+        return [product[self._point - self._places : self._point + 1] for product in products]
 
 
 class GmpRing:

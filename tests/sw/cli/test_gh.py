@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from megamul._cli import _console
+from megamul._files import storage
 
 
 @pytest.fixture
@@ -18,6 +19,15 @@ def gh(megamul):
 
 def folder():
     return {path.name: path.read_bytes() for path in Path().iterdir()}
+
+
+def test_one_seed_repeats_a_value_and_shares_nothing_with_another(gh):
+    def ciphertexts(value):
+        gh(f"encrypt {value} --bits 4 --seed 5 -o c")
+        return set(storage.read("c", "gentry-halevi", "ciphertext").integers["bits"])
+
+    assert ciphertexts(3) == ciphertexts(3)
+    assert not ciphertexts(3) & ciphertexts(11)
 
 
 def test_keygen_warns_and_guards_the_secret(megamul):

@@ -1,6 +1,8 @@
 import dataclasses
+import io
 import itertools
 import operator
+import pickle
 import random
 import runpy
 from pathlib import Path
@@ -84,6 +86,56 @@ def test_plain_bits_and_sums_cost_no_cycles(chip, evaluator):
     a, before = evaluator.encrypt(np.int64(1)), chip.cycles
     assert ((a & 1) ^ (a | 0) ^ ~a & True).noise_level < a.noise_level + 3
     assert chip.cycles == before
+
+
+def test_no_result_can_be_read_without_the_key(evaluator, decryptor, keys):
+    a, d = evaluator.encrypt(1), keys[0]._domain.modulus
+    results = [a & 0, 0 & a, ~(a & 0), (a & 0) | 1, (a & 0).recrypt(), a ^ a, a | 1]
+    assert [decryptor.decrypt(bit) for bit in results] == [0, 0, 1, 1, 0, 0, 1]
+    assert all(d >> 64 < bit._ciphertext.value < d - (d >> 64) for bit in results)
+    assert all(decryptor.noise_level(bit) <= bit.noise_level for bit in results)
+
+
+def test_one_seed_shares_no_randomness_between_messages(chip):
+    """With the same noise, two ciphertexts would differ by exactly the difference of their bits."""
+    public, _ = gh.keygen("test", seed=1)
+
+    def encryptions(*bits):
+        evaluator = gh.Evaluator(chip, public, seed=np.int64(7))
+        return [evaluator.encrypt(bit)._ciphertext.value for bit in bits]
+
+    pairs = zip(encryptions(0, 1, 0, 1), encryptions(np.True_, 1, 1, 0), strict=True)
+    assert all(abs(a - b) > 1 for a, b in pairs)
+
+
+def test_all_time_in_a_call_is_the_hosts_or_the_simulators(chip, evaluator, decryptor, counted_share):
+    a, file = evaluator.encrypt(1), io.BytesIO()
+    evaluator.save(file, [a] * 5)
+    for call in (
+        lambda: evaluator.encrypt(1),
+        lambda: a & a,
+        a.recrypt,
+        lambda: decryptor.decrypt(a),
+        lambda: evaluator.save(io.BytesIO(), [a] * 200),
+        lambda: evaluator.load(io.BytesIO(file.getvalue())),
+        lambda: decryptor.decrypt_file(io.BytesIO(file.getvalue())),
+    ):
+        assert 0.8 < counted_share(chip, call) <= 1
+
+
+def test_keys_and_bits_as_bytes_and_pickles_outlast_the_chip(chip, evaluator, decryptor, keys):
+    bit = evaluator.encrypt(1).recrypt()
+    assert decryptor.decrypt(bit) == 1
+    copied_bit, copied_decryptor = pickle.loads(pickle.dumps((bit, decryptor)))
+    chip.close()
+    file = io.BytesIO()
+    for key in keys:
+        key.save(file)
+    evaluator.save(file, [bit])
+    file.seek(0)
+    assert (gh.PublicKey.load(file), gh.SecretKey.load(file)) == keys
+    assert copied_decryptor.decrypt_file(file) == [1]
+    assert copied_decryptor.decrypt(~copied_bit) == 0
 
 
 def test_only_a_seed_repeats(chip, keys):
