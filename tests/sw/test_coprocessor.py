@@ -13,6 +13,7 @@ from gmpy2 import mpz
 import megamul
 from megamul import MAX_OPERAND_BITS, Config, Coprocessor, Counters
 from megamul_rtl.config import PRESETS
+from megamul_rtl.solinas import P
 
 
 @pytest.fixture
@@ -97,6 +98,36 @@ def test_a_result_is_an_mpz_only_if_an_operand_is():
     assert ints == mpzs == [-3, 1, 3]
     assert {type(result) for result in ints} == {int}
     assert {type(result) for result in mpzs} == {mpz}
+
+
+def test_numpy_scalars_count_as_pythons():
+    plain = Coprocessor("mini", lanes=2, twiddle_factor=True, moduli="solinas").config
+    fields = {"lanes": np.int64(2), "twiddle_factor": np.True_, "moduli": np.str_("solinas")}
+    chip = Coprocessor(np.str_("mini"), backend=np.str_("model"), **fields)
+    for config in (chip.config, replace(plain, **fields)):
+        assert repr(config) == repr(plain)
+    assert chip.multiply(np.True_, np.uint64(2**63)) == 2**63
+    assert chip.powmod(np.int8(-3), np.array(5), np.uint8(200)) == pow(-3, 5, 200)
+    f, g = np.array([True, True]), [np.False_, np.uint8(255)]
+    assert chip.polymul(f, g, np.int16(1000), negacyclic=np.True_) == [745, 255]
+    assert chip.intt(chip.ntt(f, np.uint64(P), negacyclic=np.False_), P, negacyclic=np.False_) == [1, 1]
+    with pytest.raises(ValueError, match=r"lanes must be a whole number, not 2\.5"):
+        Coprocessor(lanes=np.float64(2.5))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda chip, a: chip.multiply(a, -a),
+        lambda chip, a: chip.mulmod(a, a, a + 2),
+        lambda chip, a: chip.powmod(a, 3, a + 2),
+        lambda chip, a: chip.polymul(range(4096), range(4096), 3329),
+        lambda chip, a: chip.intt(chip.ntt(range(4096), P), P),
+    ],
+)
+def test_all_time_in_a_call_is_the_hosts_or_the_simulators(call, counted_share):
+    chip, a = Coprocessor(backend="model"), 3**60_000
+    assert 0.95 < counted_share(chip, lambda: call(chip, a)) <= 1
 
 
 def test_counters_add_up_and_outlast_the_chip(backend, preset):

@@ -1,14 +1,16 @@
+import math
 import random
 import re
 
 import gmpy2
 import numpy as np
 import pytest
-from flint import nmod_poly
+from flint import fmpz_poly, nmod_poly
 
 from megamul import Coprocessor
 from megamul._driver.field import field_with_root
 from megamul._driver.program import Program
+from megamul_rtl.config import PRESETS
 from megamul_rtl.isa.commands import Load, Place, Transform
 from megamul_rtl.solinas import PAPER_ROOT, P
 from plain_transform import evaluate
@@ -42,6 +44,27 @@ def test_products_agree_with_flint(config, length, negacyclic):
             f, g, largest = polynomial(length, q), polynomial(length, q, seed=1), [q - 1] * length
             for a, b in ((f, g), (largest, largest), (f, [0] * length)):
                 assert chip.polymul(a, b, q, negacyclic=negacyclic) == flint_product(a, b, q, negacyclic)
+
+
+@pytest.mark.parametrize("negacyclic", [True, False])
+@pytest.mark.parametrize("config", list(PRESETS))
+def test_any_length_and_any_modulus(config, negacyclic):
+    standards = [
+        (256, 3329),
+        (256, 8192),
+        (509, 2048),
+        (761, 4591),
+    ]  # ML-KEM, Saber, NTRU, NTRU Prime
+    # At each length, the largest modulus whose product still fits the prime, and the next.
+    edges = [(n, math.isqrt((P - 1) // (2 * n)) + more) for n in (1, 2, 5, 64) for more in (1, 2)]
+    others = [(1, 2), (3, 2), (1, P), (6, P), (12, 97), (16, 2**64), (7, 2**255 - 19), (4, 3**200)]
+    with Coprocessor(config, backend="model") as chip:
+        for n, q in standards + edges + others:
+            ring = fmpz_poly([1 if negacyclic else -1, *[0] * (n - 1), 1])
+            for f, g in ((polynomial(n, q), polynomial(n, q, seed=1)), ([q - 1] * n, [q - 1] * n)):
+                before, product = chip.cycles, fmpz_poly(f) * fmpz_poly(g) % ring
+                assert chip.polymul(f, g, q, negacyclic=negacyclic) == [product[i] % q for i in range(n)]
+                assert chip.cycles > before or not (any(f) and any(g))
 
 
 def test_a_small_product(backend, preset):
@@ -132,10 +155,10 @@ def test_a_bad_modulus_is_refused_with_one_that_works(q, rule):
     f = polynomial(64, 100)
     with Coprocessor("fhe", backend="model") as chip:
         with pytest.raises(ValueError, match=rule) as raised:
-            chip.polymul(f, f, q)
+            chip.ntt(f, q)
         assert chip.cycles == 0
         suggested = int(re.search(r"(\d+) would work$", str(raised.value))[1])
-        assert chip.polymul(f, f, suggested) == flint_product(f, f, suggested)
+        assert chip.intt(chip.ntt(f, suggested), suggested) == [c % suggested for c in f]
 
 
 @pytest.mark.parametrize(
@@ -143,10 +166,13 @@ def test_a_bad_modulus_is_refused_with_one_that_works(q, rule):
     [
         (lambda chip: chip.polymul([1] * 4, [1] * 8, P), ValueError, "the same length, not 4 and 8"),
         (
-            lambda chip: chip.polymul([1] * 6, [1] * 6, P),
+            lambda chip: chip.ntt([1] * 6, P),
             ValueError,
             "power of two from 2 to 1,048,576, not 6",
         ),
+        (lambda chip: chip.polymul([], [], 5), ValueError, "from 1 to 1,048,576, not 0"),
+        (lambda chip: chip.polymul([1], [1], 1), ValueError, "must be at least 2"),
+        (lambda chip: chip.polymul(range(2**20), range(2**20), 2**117), ValueError, "117 bits, not 118"),
         (lambda chip: chip.ntt([], P), ValueError, "power of two from 2 to 1,048,576, not 0"),
         (lambda chip: chip.intt(range(2**21), P), ValueError, "not 2,097,152"),
         (lambda chip: chip.ntt([1, 2], 17), ValueError, "for 17 use the fhe preset"),

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 
+from megamul._inputs.scalars import native
 from megamul_rtl.config import ChipConfig
 
 
@@ -26,6 +27,8 @@ class Config:
     moduli: str = "solinas"
 
     def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            object.__setattr__(self, name, native(value))
         chip_config(self)
 
     @property

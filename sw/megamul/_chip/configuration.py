@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from megamul._inputs import toml as _toml
+from megamul._inputs.scalars import native
 from megamul._inputs.spelling import unknown
 from megamul_rtl.config import DEFAULT_PRESET, PRESETS, ChipConfig, ConfigError
 
@@ -26,6 +27,7 @@ def resolve(preset: str | None = None, file: File | None = None, **overrides: ob
 
 def layer(default: str, preset: str | None, file: File | None, overrides: Mapping[str, object]) -> ChipConfig:
     """``resolve``, with another ``default`` preset."""
+    overrides = {key: native(value) for key, value in overrides.items()}
     for key in overrides:
         if key not in FIELDS:
             raise ConfigError(unknown("field", key, FIELDS))

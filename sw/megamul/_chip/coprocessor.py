@@ -1,12 +1,12 @@
 """The public face of the driver: checks arguments, handles signs and types, and leaves the rest to others."""
 
 import dataclasses
-import operator
 import os
 from collections.abc import Callable
 from functools import partial
 from typing import Any, Literal, Self, SupportsIndex, TypeAlias
 
+import numpy as np
 from gmpy2 import mpz
 
 from megamul._chip.config import Config, public_config
@@ -14,11 +14,14 @@ from megamul._chip.configuration import layer
 from megamul._chip.netlist import open_backend
 from megamul._chip.observation import observed_device
 from megamul._chip.simulated import Simulated
+from megamul._inputs.scalars import as_index
 from megamul._inputs.spelling import unknown
 from megamul._integers import paper, product
 from megamul._integers.barrett import Modulus
 from megamul._integers.shape import check_size
-from megamul._polynomials.transforms import Coefficients, Ring
+from megamul._polynomials import products as polynomial_products
+from megamul._polynomials.coefficients import Coefficients
+from megamul._polynomials.transforms import NaturalTransform
 from megamul_rtl.config import DEFAULT_PRESET, ChipConfig
 from megamul_sim.backend import Backend
 
@@ -76,9 +79,9 @@ class Coprocessor(Simulated):
 
     def multiply(self, a: Integer, b: Integer, *, schedule: Literal["fast", "paper"] = "fast") -> Integer:
         """``a * b``. The ``"paper"`` schedule runs the paper's twelve steps, which must fit the cache."""
-        if schedule not in _SCHEDULES:
-            raise ValueError(unknown("schedule", schedule, _SCHEDULES))
         with self._device.operation():
+            if schedule not in _SCHEDULES:
+                raise ValueError(unknown("schedule", schedule, _SCHEDULES))
             x, y = _operand("the first operand", a), _operand("the second operand", b)
             magnitude = _SCHEDULES[schedule](self._device, abs(x), abs(y))
             return _like(-magnitude if (x < 0) != (y < 0) else magnitude, a, b)
@@ -99,27 +102,29 @@ class Coprocessor(Simulated):
             return _like(self._modulus(abs(d)).power(x, e) % d, base, exponent, modulus)
 
     def polymul(self, f: Coefficients, g: Coefficients, q: Integer, *, negacyclic: bool = True) -> list[int]:
-        """``f * g`` modulo the prime ``q`` and x^n + 1, or if not ``negacyclic`` x^n − 1.
+        """``f * g`` modulo ``q`` >= 2 and x^n + 1, or if not ``negacyclic`` x^n − 1.
 
-        A polynomial is its n coefficients, the constant term first, and n is a power of two. ``q`` is 1
-        modulo 2n (n if cyclic) and below 2^62, or else it is 2^64 − 2^32 + 1. Results lie in [0, q).
+        A polynomial is its n coefficients, the constant term first. Results lie in [0, q).
         """
         with self._device.operation():
-            return Ring(self._device, len(f), q, negacyclic=negacyclic).multiply(f, g)
+            return polynomial_products.multiply(self._device, f, g, as_index(q), negacyclic=bool(negacyclic))
 
     def ntt(self, f: Coefficients, q: Integer, *, negacyclic: bool = True) -> list[int]:
         """The spectrum in natural order: entry i is f(ψ^(2i + 1)), or if not ``negacyclic`` f(ω^i).
 
-        ψ is the smallest root of order 2n modulo ``q``, and ω that of order n. Modulo 2^64 − 2^32 + 1 they
-        are the roots that the hardware has wired in.
+        n is a power of two, and ``q`` a prime below 2^62 that is 1 modulo 2n (n if cyclic). ψ is its smallest
+        root of order 2n, and ω that of order n. For ``q`` = 2^64 − 2^32 + 1 the hardware has them wired in.
         """
         with self._device.operation():
-            return Ring(self._device, len(f), q, negacyclic=negacyclic).transform(f)
+            return NaturalTransform(self._device, len(f), as_index(q), negacyclic=bool(negacyclic)).forward(f)
 
     def intt(self, spectrum: Coefficients, q: Integer, *, negacyclic: bool = True) -> list[int]:
         """The polynomial whose ``ntt`` this is."""
         with self._device.operation():
-            return Ring(self._device, len(spectrum), q, negacyclic=negacyclic).inverse_transform(spectrum)
+            transform = NaturalTransform(
+                self._device, len(spectrum), as_index(q), negacyclic=bool(negacyclic)
+            )
+            return transform.inverse(spectrum)
 
     def close(self) -> None:
         super().close()
@@ -143,9 +148,9 @@ def _choose(config: str | os.PathLike[str] | Config | ChipConfig, overrides: dic
 
 
 def _operand(name: str, value: SupportsIndex) -> mpz:
-    if not isinstance(value, SupportsIndex):
+    if not isinstance(value, mpz | int | np.bool_ | SupportsIndex):
         raise TypeError(f"{name} must be an integer, not {type(value).__name__}")
-    number = value if isinstance(value, mpz) else operator.index(value)
+    number = value if isinstance(value, mpz) else as_index(value)
     check_size(name, number.bit_length())
     return mpz(number)
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from megamul._chip.simulated import Simulated
-from megamul._polynomials.transforms import Coefficients
+from megamul._polynomials.coefficients import Coefficients
 from megamul.karatsuba._product import multiply
 from megamul_rtl.karatsuba.config import BATCH, LEVELS, KaratsubaConfig
 from megamul_sim.backend import Backend
