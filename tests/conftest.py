@@ -28,7 +28,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "slow: takes over two seconds without any tool; --quick leaves it out")
+    config.addinivalue_line("markers", "slow: takes several seconds without any tool; --quick leaves it out")
     if config.getoption("quick"):
         config.pluginmanager.import_plugin("quick")
         # A test that is left out midway has built hardware that it never elaborates.

@@ -90,6 +90,7 @@ def test_a_long_transform_keeps_four_lanes_busy_on_rtl():
     assert chip.counters.transform_cycles >= 0.85 * chip.cycles
 
 
+@pytest.mark.slow
 def test_ten_times_the_usual_size_takes_few_cycles_and_linear_memory():
     a, b = operands(10 * BITS)
     with Coprocessor("fast", backend="model") as chip:
@@ -107,6 +108,7 @@ def test_ten_times_the_usual_size_takes_few_cycles_and_linear_memory():
 
 
 @pytest.mark.parametrize("name", [name for name in PRESETS if name != "mini"])
+@pytest.mark.slow
 def test_the_square_of_the_largest_operand(name):
     """``mini`` would take a minute. Its plan, and three epochs with twists, are tested above."""
     a = (mpz(1) << MAX_OPERAND_BITS) - 1

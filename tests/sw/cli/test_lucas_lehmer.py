@@ -35,6 +35,7 @@ def test_whole_tests(megamul, exponent, backend):
 
 
 @pytest.mark.parametrize("exponent", AFTER_400_STEPS)
+@pytest.mark.slow
 def test_a_million_bits(megamul, exponent):
     result = megamul(f"lucas-lehmer {exponent} --steps 400 --json").json
     assert (result["res64"], result["prime"], result["backend"]) == (AFTER_400_STEPS[exponent], None, "model")

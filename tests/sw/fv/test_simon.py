@@ -47,6 +47,7 @@ def test_the_circuit_and_the_gates_that_the_manual_prices():
     assert [name for name, count in gates.items() if f"\n| {name} | {count:,} |" not in page] == []
 
 
+@pytest.mark.slow
 def test_all_rounds_under_encryption():
     """In x^2 + 1, whose constant coefficient holds the one block."""
     *primes, special = fv.Parameters.cyclotomic(4, 186, insecure=True).primes
@@ -58,6 +59,7 @@ def test_all_rounds_under_encryption():
     assert measured > predicted > 0
 
 
+@pytest.mark.slow
 def test_each_bit_slot_holds_a_block_of_its_own():
     blocks = [PLAINTEXT, 0x0123456789ABCDEF]
     with Coprocessor("fhe", lanes=4, backend="model") as chip:

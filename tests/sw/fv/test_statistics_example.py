@@ -2,7 +2,10 @@ import runpy
 import statistics
 from pathlib import Path
 
+import pytest
 
+
+@pytest.mark.slow
 def test_the_example(capsys):
     example = runpy.run_path(str(Path(__file__).parents[3] / "examples" / "private_statistics.py"))
     lines = capsys.readouterr().out.splitlines()

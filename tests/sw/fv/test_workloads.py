@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from megamul import Coprocessor, _workloads
 from megamul._ring import scaling
 from megamul._workloads import fv_hepcloud
@@ -12,6 +14,7 @@ def run(name):
         return workload.run(chip)
 
 
+@pytest.mark.slow
 def test_hepcloud_at_full_size():
     outcome = run("fv-hepcloud")
     assert outcome.correct
@@ -20,6 +23,7 @@ def test_hepcloud_at_full_size():
     assert outcome.asides[0].cycles <= 335_000
 
 
+@pytest.mark.slow
 def test_seal_16384_beside_seal():
     outcome = run("fv-seal-16384")
     assert outcome.correct

@@ -45,6 +45,7 @@ def test_the_small_set_adds_and_multiplies(chip):
     assert decryptor.decrypt(a * b + c) == [(each - 1) % T for each in product(x, y)]
 
 
+@pytest.mark.slow
 def test_the_large_set_has_nine_levels_and_beats_the_papers_cycles(chip):
     evaluator, decryptor = scheme(chip, "paper-16384")
     assert evaluator._ring.modulus.bit_length() == 512
