@@ -1,13 +1,16 @@
 """Between a natural number and its digits, in linear time.
 
-Eight digits of b bits fill exactly b bytes. So every eighth digit lies at the same bit of its byte, and a
-strided view of the number's bytes reaches all of those at once.
+A few digits, eight at most, fill whole bytes. So digits that far apart lie at the same bit of their bytes,
+and a strided view of the number's bytes reaches all of those at once.
 """
 
-import numpy as np
-from gmpy2 import mpz
+import math
 
-from megamul._driver.program import Vector, padded
+import numpy as np
+from gmpy2 import mpz, xmpz
+
+from megamul._driver.program import Vector
+from megamul._integers import limbs
 
 
 def digit_count(bits: int, digit_bits: int) -> int:
@@ -17,30 +20,36 @@ def digit_count(bits: int, digit_bits: int) -> int:
 def split(number: mpz, digit_bits: int) -> Vector:
     """The digits, the least significant first. Zero has one."""
     count = max(1, digit_count(number.bit_length(), digit_bits))
-    groups = -(-count // 8)
-    data = number.to_bytes(groups * digit_bits + 8, "little")
-    words_at = np.ndarray((groups, digit_bits), "<u8", data, strides=(digit_bits, 1))
-    byte, bit = np.divmod(np.arange(8, dtype=np.uint64) * digit_bits, 8)
-    digits: Vector = words_at[:, byte] >> bit & (1 << digit_bits) - 1
-    return digits.astype(np.uint32).ravel()[:count]
+    period = 8 // math.gcd(8, digit_bits)
+    data = limbs.bytes_of(number, count * digit_bits // 8 + 8)
+    digits = np.empty(count, np.uint32)
+    for phase in range(min(period, count)):
+        byte, bit = divmod(phase * digit_bits, 8)
+        share = digits[phase::period]
+        kind = np.uint32 if bit + digit_bits <= 32 else np.uint64
+        source = np.ndarray(len(share), kind, data.data, byte, (period * digit_bits // 8,))
+        share[:] = source >> bit if bit else source
+    digits &= (1 << digit_bits) - 1
+    return digits
 
 
 def join(values: Vector, digit_bits: int) -> mpz:
-    """The sum of ``values[i]`` · 2^(i·``digit_bits``), for digits or for whole words."""
-    if values.dtype == np.uint32:
-        return _pack(values, digit_bits)
-    total = mpz(0)
-    for shift in range(0, 64, digit_bits):
-        digits = values >> np.uint64(shift) & np.uint64((1 << digit_bits) - 1)
-        total += _pack(digits, digit_bits) << shift
-    return total
+    """The sum of ``values[i]`` · 2^(i·``digit_bits``). A value may have more bits than a digit.
 
-
-def _pack(digits: Vector, digit_bits: int) -> mpz:
-    groups = padded(digits, 8).reshape(-1, 8)
-    data = np.zeros(len(groups) * digit_bits + 8, np.uint8)
-    for i in range(8):
-        byte, bit = divmod(i * digit_bits, 8)
-        words = np.ndarray(len(groups), "<u8", data.data, byte, (digit_bits,))
-        words |= groups[:, i].astype(np.uint64) << bit
-    return mpz.from_bytes(data.tobytes(), "little")
+    Those of one phase are too far apart to overlap, so they are stored side by side, and GMP adds the phases.
+    """
+    whole = 8 // math.gcd(8, digit_bits)
+    period = whole * digit_count(8 * values.itemsize, whole * digit_bits)
+    size = len(values) * digit_bits // 8 + values.itemsize
+    total, part = xmpz(), xmpz()
+    for phase in range(min(period, len(values))):
+        byte, bit = divmod(phase * digit_bits, 8)
+        share, number = values[phase::period], part if phase else total
+        data = limbs.blank(number, size)
+        np.ndarray(len(share), values.dtype, data.data, byte, (period * digit_bits // 8,))[:] = share
+        limbs.finish(number, size)
+        if bit:
+            part <<= bit
+        if phase:
+            total += part
+    return mpz(total.make_mpz())
