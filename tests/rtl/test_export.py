@@ -7,8 +7,8 @@ import subprocess
 import sys
 
 import pytest
-from amaranth.hdl import Array, Cat, EnableInserter, Module, ResetSignal, Signal, signed
-from amaranth.hdl._nir import CombinationalCycle
+from amaranth.hdl import Array, Cat, CombinationalCycle, EnableInserter, Module, ResetSignal, Signal, signed
+from amaranth.lib.data import ArrayLayout
 from amaranth.lib.fifo import SyncFIFOBuffered
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
@@ -159,6 +159,18 @@ def test_the_verilog_does_what_amaranth_simulates(tmp_path):
     with Icarus(design.write(tmp_path), Pins(design.top, {"rst": 1, "a": 8, "b": 5}, {"o": 128})) as icarus:
         assert icarus.cycle(rst=1) == {"o": None}, "something has an initial value"
         assert [icarus.cycle(rst=0, a=a, b=b)["o"] for a, b in inputs] == expected
+
+
+def test_a_table_of_layouts_holds_their_bits(tmp_path):
+    def lookup(m, block):
+        m.submodules.table = table = Memory(shape=ArrayLayout(4, 2), depth=3, init=[[1, 2], [15, 7]])
+        entry = table.read_port(domain="comb")
+        m.d.comb += entry.addr.eq(block.a)
+        m.d.sync += block.o.eq(entry.data)
+
+    design = export_block(Built(lookup), "lookup")
+    with Icarus(design.write(tmp_path), Pins(design.top, {"rst": 1, "a": 8, "b": 5}, {"o": 8})) as icarus:
+        assert [icarus.cycle(rst=0, a=a)["o"] for a in (0, 1, 2, 0)][1:] == [0x21, 0x7F, 0]
 
 
 def test_blocks_are_shared_only_when_they_are_the_same_hardware():
