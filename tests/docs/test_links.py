@@ -70,3 +70,18 @@ def test_pages_that_the_source_names_exist():
     named = {name for source in sources for name in re.findall(r"\bdocs/[\w/-]+\.md", source)}
     assert named
     assert [name for name in named if not (ROOT / name).exists()] == []
+
+
+def test_paths_on_the_contributors_page_exist():
+    """A path starts at the root, or at the folder that heads a table."""
+    page = (ROOT / "docs" / "contributing.md").read_text(encoding="utf-8")
+    bases = [ROOT, *(ROOT / folder for folder in re.findall(r"^\| In `(.*?)`", page, re.MULTILINE))]
+    paths = re.findall(r"`(\w+/[\w/.]*)`", page)
+    assert paths
+    assert [path for path in paths if not any((base / path).exists() for base in bases)] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_source_files_that_a_page_names_exist(page):
+    path = r"`((?:amaranth_src|examples|openlane|pdk|sim|sram|sw|tests)/[\w/.]*)`"
+    assert [name for name in re.findall(path, page.read_text("utf-8")) if not (ROOT / name).exists()] == []
