@@ -5,10 +5,11 @@ row i of the batch is multiplied by θ^(i/rows), a constant that the host stream
 transform runs.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -18,27 +19,26 @@ from megamul_rtl.config import ChipConfig
 from megamul_rtl.datapaths import datapath_of
 from megamul_rtl.datapaths.descriptor import WholeTransform
 from megamul_rtl.isa.commands import MultiplyAdd, Place, Transform
-from megamul_rtl.isa.field import SOLINAS
+from megamul_rtl.isa.encoding import Command
+from megamul_rtl.isa.field import SOLINAS, Field
 from megamul_rtl.isa.layout import VectorLayout, Words
 
 
 def forward(program: Program, epoch: Epoch, batch: int, values: Vector, *, address: int | None) -> None:
     """Transform ``values`` and the zeros after them, and leave them at ``address``; if None, send them."""
-    config, turn = program.config, epoch.turn(batch)
-    stride = VectorLayout(epoch.batch_words, config.lanes).stride
-    if stride > 1:
+    config = program.config
+    if (stride := _stride(epoch.batch_words, config.lanes)) > 1:
         spread = np.zeros(len(values) * stride, values.dtype)
         spread[::stride] = values
         values = spread
     values = padded(values, config.pair_words)
-    sink = Place.WORDS if address is None else Place.CACHE
-    address = address or 0
-    if not datapath_of(program.config).can_turn(turn, program.field):
-        twist = MultiplyAdd(address=address, words=len(values), source=Place.WORDS, multiplier=Place.WORDS)
-        program.add(twist, values, _twist_factors(epoch, turn))
-        _transform(program, epoch, Fraction(0), None, address, sink, inverse=False)
-    else:
-        _transform(program, epoch, turn, values, address, sink, inverse=False)
+    plan = _forward_plan(
+        config, program.field, epoch, batch // epoch.strips, place_of(values), len(values), address
+    )
+    first, *others = plan.commands
+    program.add(first, values, *([] if plan.twist is None else [_twist_factors(epoch, plan.twist)]))
+    for command in others:
+        program.add(command)
 
 
 def inverse(program: Program, epoch: Epoch, batch: int, values: Vector | None) -> None:
@@ -46,14 +46,49 @@ def inverse(program: Program, epoch: Epoch, batch: int, values: Vector | None) -
 
     A first epoch leaves its result at address 0, to be scaled. Any other sends it.
     """
-    turn = epoch.turn(batch)
-    sink = Place.CACHE if epoch.blocks == 1 else Place.WORDS
-    if not datapath_of(program.config).can_turn(turn, program.field):
-        _transform(program, epoch, Fraction(0), values, 0, Place.CACHE, inverse=True)
-        twist = MultiplyAdd(sink=sink, words=epoch.batch_words, multiplier=Place.WORDS)
-        program.add(twist, _twist_factors(epoch, -turn))
-    else:
-        _transform(program, epoch, turn, values, 0, sink, inverse=True)
+    words = 0 if values is None else len(values)
+    plan = _inverse_plan(program.config, program.field, epoch, batch // epoch.strips, words)
+    first, *others = plan.commands
+    program.add(first, *([] if values is None else [values]))
+    for command in others:
+        if plan.twist is not None and command is others[-1]:
+            program.add(command, _twist_factors(epoch, plan.twist))
+        else:
+            program.add(command)
+
+
+class _Plan(NamedTuple):
+    commands: Sequence[Command]
+    twist: Fraction | None = None
+    """If there is one, the first command of a forward transform does it, and the last of an inverse one."""
+
+
+@lru_cache(maxsize=1 << 12)
+def _forward_plan(
+    config: ChipConfig, field: Field, epoch: Epoch, block: int, source: Place, words: int, address: int | None
+) -> _Plan:
+    turn, sink = epoch.turn(block * epoch.strips), Place.WORDS if address is None else Place.CACHE
+    whole = WholeTransform(address=address or 0, length=epoch.batch_words, points=epoch.rows, field=field)
+    if datapath_of(config).can_turn(turn, field):
+        return _Plan(_commands(config, replace(whole, turn=turn), source, words, sink))
+    twist = MultiplyAdd(address=whole.address, words=words, source=Place.WORDS, multiplier=Place.WORDS)
+    return _Plan([twist, *_commands(config, whole, Place.CACHE, 0, sink)], turn)
+
+
+@lru_cache(maxsize=1 << 12)
+def _inverse_plan(config: ChipConfig, field: Field, epoch: Epoch, block: int, words: int) -> _Plan:
+    turn, sink = epoch.turn(block * epoch.strips), Place.CACHE if epoch.blocks == 1 else Place.WORDS
+    source = Place.WORDS if words else Place.CACHE
+    whole = WholeTransform(length=epoch.batch_words, points=epoch.rows, inverse=True, field=field)
+    if datapath_of(config).can_turn(turn, field):
+        return _Plan(_commands(config, replace(whole, turn=turn), source, words, sink))
+    twist = MultiplyAdd(sink=sink, words=epoch.batch_words, multiplier=Place.WORDS)
+    return _Plan([*_commands(config, whole, source, words, Place.CACHE), twist], -turn)
+
+
+@lru_cache(maxsize=256)
+def _stride(length: int, lanes: int) -> int:
+    return VectorLayout(length, lanes).stride
 
 
 def _twist_factors(epoch: Epoch, turn: Fraction) -> Words:
@@ -62,34 +97,6 @@ def _twist_factors(epoch: Epoch, turn: Fraction) -> Words:
     return np.repeat(powers(SOLINAS.modulus, SOLINAS.turned(turn / epoch.rows), epoch.rows), epoch.width)
 
 
-def _transform(
-    program: Program,
-    epoch: Epoch,
-    turn: Fraction,
-    values: Vector | None,
-    address: int,
-    sink: Place,
-    *,
-    inverse: bool,
-) -> None:
-    """The epoch's transform: fed with ``values``, if any, and ending in ``sink``."""
-    whole = WholeTransform(
-        address=address,
-        length=epoch.batch_words,
-        points=epoch.rows,
-        turn=turn,
-        inverse=inverse,
-        field=program.field,
-    )
-    operands = () if values is None else (values,)
-    source, words = (Place.CACHE, 0) if values is None else (place_of(values), len(values))
-    first, *others = _commands(program.config, whole, source, words, sink)
-    program.add(first, *operands)
-    for command in others:
-        program.add(command)
-
-
-@lru_cache(maxsize=1 << 12)
 def _commands(
     config: ChipConfig, whole: WholeTransform, source: Place, words: int, sink: Place
 ) -> list[Transform]:

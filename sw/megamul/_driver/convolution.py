@@ -7,6 +7,7 @@ beforehand, and multiplied as it streams back in.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,11 @@ from megamul._driver.program import Program, Vector
 from megamul_rtl.isa.commands import MultiplyAdd, Place
 from megamul_rtl.isa.field import SOLINAS, Field
 from megamul_rtl.isa.layout import VectorLayout
+
+_layout = lru_cache(maxsize=256)(VectorLayout)
+
+_TOP_WORDS = 8
+"""So many digits hold any carry that reaches them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +59,7 @@ class Convolver:
         self._field = field
         self._length = length
         self._epochs = plan_epochs(length, device.config, negacyclic=negacyclic)
-        self._layout = VectorLayout(self._epochs[-1].batch_words, device.config.lanes)
+        self._layout = _layout(self._epochs[-1].batch_words, device.config.lanes)
 
     @property
     def places(self) -> NDArray[np.intp]:
@@ -73,12 +79,18 @@ class Convolver:
         return self._finish_inverse(program, self._length, None)
 
     def convolve(
-        self, terms: Sequence[tuple[Operand, Operand]], count: int, *, digit_bits: int | None = None
+        self,
+        terms: Sequence[tuple[Operand, Operand]],
+        count: int,
+        *,
+        digit_bits: int | None = None,
+        keep_carry: bool = False,
     ) -> Vector:
         """The lowest ``count`` coefficients of the sum of the terms' products.
 
         With ``digit_bits``, coefficient i counts 2^(i·``digit_bits``), and the chip resolves the carries
-        if it has all the words side by side. It then drops any carry past ``count`` digits.
+        if it has all the words side by side. It then drops any carry past ``count`` digits. With
+        ``keep_carry``, ``count`` must be the length, and that carry follows as further digits.
         """
         last = self._epochs[-1]
         factors = [self._factors(a, b, accumulating=index > 0) for index, (a, b) in enumerate(terms)]
@@ -87,7 +99,36 @@ class Convolver:
             for index, (a, b) in enumerate(factors):
                 self._accumulate(program, batch, a, b, addend=Place.CACHE if index else Place.NONE)
             batches.inverse(program, last, batch, None)
+        if keep_carry and digit_bits and len(self._epochs) == self._layout.stride == 1:
+            return self._digits_and_carry(program, digit_bits)
         return self._finish_inverse(program, count, digit_bits)
+
+    def convolve_each(self, rows: Vector, factor: Vector, count: int, digit_bits: int) -> Vector:
+        """The lowest ``count`` digits of each row's product with ``factor``, which is transformed once.
+
+        The cache must hold two spectra, with their words side by side.
+        """
+        (epoch,), program, extent = self._epochs, self._program(), self._layout.extent
+        batches.forward(program, epoch, 0, factor, address=extent)
+        product = MultiplyAdd(words=extent, multiplier=Place.CACHE, multiplier_address=extent)
+        for row in rows:
+            batches.forward(program, epoch, 0, row, address=0)
+            program.add(product)
+            batches.inverse(program, epoch, 0, None)
+            self._scale(program, count, digit_bits)
+        return np.stack(self._device.run(program))[:, :count]
+
+    def _digits_and_carry(self, program: Program, digit_bits: int) -> Vector:
+        """The top coefficients also come as they are. What their digits lack of them is the carry."""
+        top = min(self._length, max(_TOP_WORDS, program.config.pair_words))
+        self._scale(program, self._length, digit_bits)
+        self._scale(program, top, None, address=self._length - top)
+        digits, words = self._device.run(program)
+        pairs = zip(words.tolist(), digits[-top:].tolist(), strict=True)
+        lack = sum(word - digit << place * digit_bits for place, (word, digit) in enumerate(pairs))
+        carry = -(-lack >> top * digit_bits)  # rounding up restores what came from below
+        more = [carry >> shift & (1 << digit_bits) - 1 for shift in range(0, 64, digit_bits)]
+        return np.concatenate([digits, np.array(more, digits.dtype)])
 
     def _program(self) -> Program:
         program = Program(self._device.config)
@@ -153,13 +194,19 @@ class Convolver:
         )
         program.add(command, *(factor.batches[batch] for factor in (a, b) if factor.address is None))
 
-    def _scale(self, program: Program, words: int, digit_bits: int | None) -> None:
-        """Divide the first ``words`` words by the length, and send them."""
+    def _scale(self, program: Program, words: int, digit_bits: int | None, address: int = 0) -> None:
+        """Divide so many words by the length, and send them."""
         command = MultiplyAdd(
             sink=Place.DIGITS if digit_bits else Place.WORDS,
             words=words + -words % program.config.pair_words,
-            scalar=pow(self._length, -1, self._field.modulus),
+            source_address=address,
+            scalar=_inverse(self._length, self._field.modulus),
             prime=self._field.loaded,
             digit_bits=digit_bits or 0,
         )
         program.add(command)
+
+
+@lru_cache(maxsize=256)
+def _inverse(length: int, modulus: int) -> int:
+    return pow(length, -1, modulus)

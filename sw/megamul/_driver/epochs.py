@@ -56,8 +56,13 @@ class Epoch:
 
     def scatter(self, batches: list[Vector]) -> Vector:
         """The inverse of ``gather``."""
-        strips = np.concatenate(batches).reshape(self.blocks, self.strips, -1, self.width)
-        return strips.swapaxes(1, 2).ravel()
+        if len(batches) == 1:
+            return batches[0]
+        shape = self.blocks, len(batches[0]) // self.width, self.strips, self.width
+        matrices = np.empty(shape, batches[0].dtype)
+        for batch, values in enumerate(batches):
+            matrices[batch // self.strips, :, batch % self.strips] = values.reshape(-1, self.width)
+        return matrices.ravel()
 
 
 @lru_cache(maxsize=256)

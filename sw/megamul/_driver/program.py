@@ -1,7 +1,7 @@
 """A list of commands with their data. Callers see vectors in cache order, and never the port's order."""
 
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,18 +37,16 @@ class Program:
         self.field = SOLINAS
         """What the transforms that are added next work modulo."""
         self._modulus = SOLINAS.modulus
-        self._commands: list[Command] = []
+        self._routes: list[_Route] = []
         self._data: list[Vector] = []
 
     def add(self, command: Command, *operands: Vector) -> None:
         """Append a command and what it takes from the port: for MultiplyAdd, addend, source, multiplier."""
-        self._commands.append(command)
+        self._routes.append(route := _route(command, self.config))
         if not operands:
             return
-        if isinstance(command, c.Transform):
-            rows = operands[0].reshape(-1, self.config.lanes)
-            order = self._row_order(command, last=False)
-            data = rows[order[order < len(rows)]]
+        if route.rows_in is not None:
+            data = operands[0].reshape(-1, self.config.lanes).take(route.rows_in, axis=0)
         elif len(operands) == 1:
             data = operands[0]
         else:
@@ -72,32 +70,51 @@ class Program:
 
     def streams(self) -> tuple[Slots, Data]:
         """The command stream, and views of the operands, which must not change until the program has run."""
-        return np.frombuffer(b"".join(map(_encoded, self._commands)), np.uint32), self._data
+        return np.frombuffer(b"".join(route.encoded for route in self._routes), np.uint32), self._data
 
     def results(self, packets: list[Slots]) -> list[Vector]:
         """One vector for each command that has output."""
-        sent = ((command, ROW_COMMANDS.sent(command, self.config)) for command in self._commands)
-        senders = [(command, transfer) for command, transfer in sent if transfer.values]
-        return [self._result(*sender, packet) for sender, packet in zip(senders, packets, strict=True)]
+        senders = [route for route in self._routes if route.sent.values]
+        return [self._result(route, packet) for route, packet in zip(senders, packets, strict=True)]
 
-    def _result(self, command: Command, transfer: Transfer, packet: Slots) -> Vector:
-        values: Vector = packet[: transfer.slots].view(f"u{transfer.value_bytes}")
-        if not isinstance(command, c.Transform):
+    def _result(self, route: "_Route", packet: Slots) -> Vector:
+        values: Vector = packet[: route.sent.slots].view(f"u{route.sent.value_bytes}")
+        if route.rows_out is None:
             return values
-        order = self._row_order(command, last=True)
-        rows = np.empty((len(order), self.config.lanes), np.uint64)
-        rows[order] = values.reshape(rows.shape)
-        return rows.ravel()
+        return values.reshape(-1, self.config.lanes).take(route.rows_out, axis=0).ravel()
 
-    def _row_order(self, command: c.Transform, *, last: bool) -> NDArray[np.intp]:
-        """The order of the command's first or last pass."""
-        stage = command.stage if last == command.inverse else command.stage + command.stages - 1
-        return VectorLayout(command.length, self.config.lanes).row_order(stage)
+
+class _Route(NamedTuple):
+    """All about a command that does not depend on its data. Rows that keep their order have None."""
+
+    encoded: bytes
+    sent: Transfer
+    rows_in: NDArray[np.intp] | None
+    """The operand's rows, in the order in which they cross the port."""
+    rows_out: NDArray[np.intp] | None
+    """For each row of the result, its place in the packet."""
 
 
 @lru_cache(maxsize=1 << 14)
-def _encoded(command: Command) -> bytes:
-    return encode([command])
+def _route(command: Command, config: ChipConfig) -> _Route:
+    sent, rows_in, rows_out = ROW_COMMANDS.sent(command, config), None, None
+    if isinstance(command, c.Transform):
+        layout = VectorLayout(command.length, config.lanes)
+        first, last = (command.stage, command.stage + command.stages - 1)[:: -1 if command.inverse else 1]
+        if command.words:
+            rows_in = _rows(layout, first, command.words // config.lanes, sent=False)
+        if sent.values:
+            rows_out = _rows(layout, last, layout.extent // config.lanes, sent=True)
+    return _Route(encode([command]), sent, rows_in, rows_out)
+
+
+@lru_cache(maxsize=256)
+def _rows(layout: VectorLayout, stage: int, count: int, *, sent: bool) -> NDArray[np.intp] | None:
+    order = layout.row_order(stage)
+    order = order[order < count]
+    if np.all(order[:-1] < order[1:]):
+        return None
+    return np.argsort(order) if sent else order
 
 
 @lru_cache(maxsize=256)

@@ -38,6 +38,10 @@ def join(values: Vector, digit_bits: int) -> mpz:
 
     Those of one phase are too far apart to overlap, so they are stored side by side, and GMP adds the phases.
     """
+    if values.itemsize == 4:  # in pairs, there are half as many values and phases
+        pairs = values[::2].astype(np.uint64)
+        pairs[: len(values) // 2] += np.left_shift(values[1::2], digit_bits, dtype=np.uint64)
+        values, digit_bits = pairs, 2 * digit_bits
     whole = 8 // math.gcd(8, digit_bits)
     period = whole * digit_count(8 * values.itemsize, whole * digit_bits)
     size = len(values) * digit_bits // 8 + values.itemsize
@@ -52,4 +56,4 @@ def join(values: Vector, digit_bits: int) -> mpz:
             part <<= bit
         if phase:
             total += part
-    return mpz(total.make_mpz())
+    return total.make_mpz()

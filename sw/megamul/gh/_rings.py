@@ -6,7 +6,7 @@ Sums are left to ``+`` and may exceed the modulus by a few bits.
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Protocol, TypeAlias, TypeVar
 
-from gmpy2 import mpz
+from gmpy2 import f_mod_2exp, mpz
 
 from megamul._driver.device import Device
 from megamul._integers.barrett import Modulus
@@ -62,7 +62,7 @@ class _WrappedExpansions:
     def __call__(self, c: mpz) -> list[mpz]:
         factor = self._multiplier.transform(c) if len(self._constants) > 1 else c
         products = (self._multiplier.sum_of_products([(factor, constant)]) for constant in self._constants)
-        return [product[self._point - self._places : self._point + 1] for product in products]
+        return [f_mod_2exp(product >> self._point - self._places, self._places + 1) for product in products]
 
 
 class GmpRing:
