@@ -3,27 +3,18 @@
 import dataclasses
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import click
 
-from megamul import Coprocessor, _workloads
+from megamul import _workloads
 from megamul._chip.configuration import Select, describe
 from megamul._cli import _console, _options
-from megamul._workloads import Outcome, Workload, cpu_seconds
+from megamul._workloads import Workload
 from megamul_rtl.config import PRESETS, ChipConfig
 
-_WARM_UP = 3**3000, 5**2000
-"""A first product builds or loads the simulator, which is no part of any figure."""
-
-
-@dataclass(frozen=True)
-class BenchRun:
-    """One workload on one chip, with the time that each of its software peers took here."""
-
-    config: ChipConfig
-    outcome: Outcome
-    software_seconds: dict[str, float]
+if TYPE_CHECKING:
+    from megamul._report.bench import BenchRun
 
 
 def _lane_counts(context: click.Context, parameter: click.Parameter, text: str | None) -> list[int]:
@@ -74,6 +65,10 @@ def command(
             _print_runs(runs)
     if as_json:
         _console.print_json(results)
+    else:
+        from megamul._report.model.end_to_end import NO_SILICON
+
+        click.echo(f"{NO_SILICON}\nThe host and the software are timed here, by the wall clock.")
     if wrong:
         raise RuntimeError(f"wrong result: {', '.join(wrong)}")
 
@@ -85,24 +80,26 @@ def _can_run(workload: Workload, config: ChipConfig) -> bool:
     return True
 
 
-def _run(workload: Workload, config: ChipConfig, backend: str) -> BenchRun:
-    with (
-        _console.progress(f"{workload.name} on {describe(config)}, {backend}", unit="cycles") as advance,
-        Coprocessor(config, backend=backend, progress=advance) as chip,
-    ):
-        chip.multiply(*_WARM_UP)
-        outcome = workload.run(chip)
-    return BenchRun(config, outcome, {name: cpu_seconds(work) for name, work in outcome.software.items()})
+def _run(workload: Workload, config: ChipConfig, backend: str) -> "BenchRun":
+    from megamul._report.bench import bench
+
+    with _console.progress(f"{workload.name} on {describe(config)}, {backend}", unit="cycles") as advance:
+        return bench(workload, config, backend, advance)
 
 
-def _figures(run: BenchRun, backend: str) -> dict[str, object]:
+def _figures(run: "BenchRun", backend: str) -> dict[str, object]:
     figures: dict[str, object] = {
         "work": run.outcome.work,
         "correct": run.outcome.correct,
         **run.outcome.cost.figures(),
         "backend": backend,
         **_console.configuration(run.config),
-        "software_seconds": run.software_seconds,
+        "clock_mhz": run.mhz,
+        "chip_seconds": run.times.chip.value,
+        "total_seconds": run.times.both.value,
+        "port_bytes": run.port_bytes,
+        "pin_limited_seconds": run.packaged_seconds,
+        "software_seconds": run.times.software,
         "published": [dataclasses.asdict(peer) for peer in run.outcome.published],
     }
     if run.outcome.asides:
@@ -113,7 +110,7 @@ def _figures(run: BenchRun, backend: str) -> dict[str, object]:
     return figures
 
 
-def _print_runs(runs: list[BenchRun]) -> None:
+def _print_runs(runs: list["BenchRun"]) -> None:
     """One column for each run. A row that no run has a figure for is left out."""
     columns = [dict(_cells(run)) for run in runs]
     labels = dict.fromkeys(label for column in columns for label in column)
@@ -123,9 +120,10 @@ def _print_runs(runs: list[BenchRun]) -> None:
     click.echo()
     for name, source in {peer.name: peer.source for run in runs for peer in run.outcome.published}.items():
         click.echo(f"{name}: {source}")
+    click.echo()
 
 
-def _cells(run: BenchRun) -> Iterator[tuple[tuple[str, str], str | None]]:
+def _cells(run: "BenchRun") -> Iterator[tuple[tuple[str, str], str | None]]:
     """Each figure of a run, under whose it is and the label of its row."""
     cost = run.outcome.cost
     counters, cycles = cost.counters, cost.counters.cycles
@@ -142,17 +140,24 @@ def _cells(run: BenchRun) -> Iterator[tuple[tuple[str, str], str | None]]:
     else:
         for label, part in parts.items():
             yield ("chip", f"  {label}"), f"{part / max(cycles, 1):.0%} {part:>{len(f'{cycles:,}')},}"
+    yield ("chip", "port traffic"), f"{run.port_bytes / 1e6:,.2f} MB"
+    yield ("chip", "clock, scaled from layouts"), f"{run.mhz:.0f} MHz"
+    yield ("chip", "chip time, core only"), _duration(run.times.chip.value)
+    if run.packaged_seconds:
+        yield ("chip", f"  through {run.data_pins} pins"), _duration(run.packaged_seconds)
+    yield ("chip", "host time"), _duration(run.times.host)
+    yield ("chip", "chip and host"), _duration(run.times.both.value)
+    for name, seconds in run.times.software.items():
+        yield (name, f"{name}, measured here"), _duration(seconds)
+        yield (name, "  as a multiple of chip and host"), f"{seconds / run.times.both.value:.2f}×"
     for peer in run.outcome.published:
+        how = "on another machine" if peer.measured_elsewhere else "published time"
         yield (peer.name, f"{peer.name}, published cycles"), f"{peer.cycles:,}" if peer.cycles else None
         yield (peer.name, "  as a multiple of ours"), f"{peer.cycles / cycles:.1f}×" if peer.cycles else None
-        yield (peer.name, f"{peer.name}, published time"), _duration(peer.seconds) if peer.seconds else None
-    for name, seconds in run.software_seconds.items():
-        yield (name, f"{name}, measured here"), _duration(seconds)
-        yield (name, "  our clock to match it"), f"{cycles / seconds / 1e6:,.0f} MHz"
+        yield (peer.name, f"{peer.name}, {how}"), _duration(peer.seconds) if peer.seconds else None
     for aside in run.outcome.asides:
         yield (aside.name, f"{aside.name}, cycles"), f"{aside.cycles:,}"
         yield (aside.name, "  published"), f"{aside.published_cycles:,}" if aside.published_cycles else None
-    yield ("chip", "host time"), _duration(cost.host_seconds)
     yield ("chip", "simulation time"), _duration(cost.simulation_seconds)
 
 

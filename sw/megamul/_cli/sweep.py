@@ -122,8 +122,8 @@ def command(
             )
         summary = Summary(sweep, limits, pin_limited=pin_limited)
         document = summary.document(evidence, assumptions)
-        write(document, summary.data(), summary.rows())
+        write(document, summary.data(document), summary.rows())
     if as_json:
-        _console.print_json(summary.data())
+        _console.print_json(summary.data(document))
     else:
         _pricing.print_summary(document, paths)

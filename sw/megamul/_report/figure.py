@@ -45,6 +45,9 @@ class Figure:
     def marked(self, basis: Basis) -> "Figure":
         return replace(self, basis=basis)
 
+    def at_best(self, basis: Basis) -> "Figure":
+        return self.marked(max(self.basis, basis))
+
 
 def measured(value: float) -> Figure:
     return Figure.exactly(value, Basis.MEASURED)

@@ -22,6 +22,8 @@ Fidelity = Literal["estimate", "synth", "harden"]
 
 class Measurement(BaseModel, frozen=True):
     activity: Activity
+    host_seconds: float
+    software_seconds: dict[str, float]
     synthesised: dict[str, Cells] | None = None
     layout: Result | None = None
 
@@ -35,17 +37,22 @@ class Point:
     def measure(self) -> Measurement:
         if self.fidelity == "harden":
             check_size("chip", self.config)
-        activity = self.workload.run(lambda own: self.config).activity
+        run = self.workload.run(lambda own: self.config)
+        found = Measurement(
+            activity=run.activity,
+            host_seconds=run.host_seconds,
+            software_seconds=run.outcome.time_software(budget=0) if run.outcome else {},
+        )
         if self.fidelity == "estimate":
-            return Measurement(activity=activity)
+            return found
         from megamul._report.basis.calibrate import synthesise_chip
 
-        cells = synthesise_chip(self.config).cells
+        found = found.model_copy(update={"synthesised": synthesise_chip(self.config).cells})
         if self.fidelity == "synth":
-            return Measurement(activity=activity, synthesised=cells)
+            return found
         layout = harden.harden(build_block("chip", self.config), threads=1)  # a worker has one core
         layout.require_signed_off()
-        return Measurement(activity=activity, synthesised=cells, layout=layout.result)
+        return found.model_copy(update={"layout": layout.result})
 
     def recall(self) -> Measurement | None:
         """What ``keep`` stored for the same code, workload, chip and fidelity."""

@@ -13,12 +13,13 @@ from megamul._report.figures.choice import (
     packaged_seconds,
     pareto_front,
 )
+from megamul._report.figures.headline import cautions, highlights, summary_of
 from megamul._report.figures.sections import basis_section
+from megamul._report.model.end_to_end import NO_SILICON
 from megamul._report.model.estimate import Estimate
 from megamul._report.page import charts
 from megamul._report.page.document import Cell, Chart, Document, Quantity, Section, Table, spell
 from megamul._report.page.formats import FORMAT_VERSION, Record
-from megamul._report.report import highlights, summary_of
 from megamul._sweep.limit import Limits
 from megamul._sweep.sweep import FinishedSweep
 
@@ -46,14 +47,21 @@ class Summary:
                             chart,
                         )
                     ],
-                    [chips_table("Each is faster than every smaller chip", self._front, best, _name)],
+                    [
+                        chips_table(
+                            "Each is faster than every smaller chip", self._front, best, _name, self._host
+                        )
+                    ],
                 ],
             )
         ]
         if table := self._narrow_against_wide():
             sections.append(Section("Several narrow chips, or one wide one", [[_REPLICATION], [table]]))
-        sections.append(Section("Every point", [[chips_table("Finished", sweep.estimates, best, _name)]]))
-        warnings = [f"Failed: {name}: {cause}" for name, cause in sweep.failures.items()]
+        sections.append(
+            Section("Every point", [[chips_table("Finished", sweep.estimates, best, _name, self._host)]])
+        )
+        warnings = [NO_SILICON, *(cautions(self._best, assumptions) if self._best else ())]
+        warnings += [f"Failed: {name}: {cause}" for name, cause in sweep.failures.items()]
         if too_large := sum(not each.fits_reticle for each in sweep.estimates):
             warnings.append(f"Dies larger than the reticle, which are left off the front: {too_large}.")
         count = len(sweep.estimates)
@@ -61,13 +69,15 @@ class Summary:
             title=f"{sweep.workload.name} on {count} configuration{'s' * (count > 1)}",
             subtitle=f"Fidelity {sweep.fidelity}, simulated on the model back end."
             + f" Reused from an earlier run: {sweep.reused}." * bool(sweep.reused),
-            highlights=highlights(self._best, assumptions) if self._best else [],
+            highlights=highlights(self._best, sweep.times[self._best.config], assumptions)
+            if self._best
+            else [],
             findings=[self._verdict(), *advice(sweep.estimates, assumptions)],
             warnings=warnings + evidence.cautions(),
             sections=[*sections, basis_section(evidence, assumptions)],
         )
 
-    def data(self) -> Record:
+    def data(self, document: Document) -> Record:
         sweep = self._sweep
         return {
             "version": FORMAT_VERSION,
@@ -83,6 +93,7 @@ class Summary:
                 for count, each in self._replicas()
             ],
             "failed": [{"chip": name, "cause": cause} for name, cause in sweep.failures.items()],
+            "warnings": document.warnings,
         }
 
     def rows(self) -> list[Record]:
@@ -99,7 +110,11 @@ class Summary:
         ]
 
     def _point(self, estimate: Estimate) -> dict[str, object]:
-        return estimate.record() | {"on_front": any(estimate is each for each in self._front)}
+        times = self._sweep.times[estimate.config].record()
+        return estimate.record() | times | {"on_front": any(estimate is each for each in self._front)}
+
+    def _host(self, estimate: Estimate) -> float:
+        return self._sweep.times[estimate.config].host
 
     def _dot(self, estimate: Estimate) -> charts.Dot:
         config, on_front = estimate.config, any(estimate is each for each in self._front)

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 from megamul._report.basis.assumptions import Assumptions
 from megamul._report.basis.evidence import Evidence
+from megamul._report.figures.headline import summary_of
+from megamul._report.model.end_to_end import EndToEnd
 from megamul._report.model.estimate import Estimate, price
-from megamul._report.report import summary_of
 from megamul._report.work.workload import Work
 from megamul._sweep.grid import Grid
 from megamul._sweep.point import Fidelity, Measurement, Point
+from megamul_rtl.config import ChipConfig
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,7 @@ class FinishedSweep:
     workload: Work
     fidelity: Fidelity
     estimates: list[Estimate]
+    times: dict[ChipConfig, EndToEnd]
     failures: dict[str, str]
     """The cause for each point that has no estimate."""
     reused: int
@@ -51,7 +54,7 @@ def run_sweep(
                 point.keep(outcome)
             advance(1)
 
-    estimates, failures = [], {}
+    estimates, times, failures = [], {}, {}
     for point in points:
         outcome = outcomes[point]
         if isinstance(outcome, str):
@@ -59,9 +62,12 @@ def run_sweep(
         else:
             known = evidence.with_layout(outcome.layout) if outcome.layout else evidence
             estimates.append(price(point.config, outcome.activity, known, assumptions, outcome.synthesised))
+            times[point.config] = EndToEnd(
+                estimates[-1].seconds, outcome.host_seconds, outcome.software_seconds
+            )
     if not estimates:
         raise RuntimeError(f"every point failed; the first: {next(iter(failures.values()))}")
-    return FinishedSweep(workload, fidelity, estimates, failures | grid.impossible, reused)
+    return FinishedSweep(workload, fidelity, estimates, times, failures | grid.impossible, reused)
 
 
 def _measure(point: Point, note: Callable[[str], None]) -> Measurement:

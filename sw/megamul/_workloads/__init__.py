@@ -6,15 +6,20 @@ seeded inputs, does the work inside ``with measure(chip)``, and checks the resul
 
 import importlib
 import pkgutil
+import statistics
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from megamul import Coprocessor, Counters
 from megamul._inputs.spelling import unknown
 from megamul_rtl.karatsuba.config import KaratsubaConfig
+
+_REPEATED_SECONDS = 1.0
+
+_Attempt = TypeVar("_Attempt")
 
 
 @dataclass
@@ -46,6 +51,8 @@ class Published:
     """Where it is printed, and what it ran on."""
     cycles: int | None = None
     seconds: float | None = None
+    measured_elsewhere: bool = False
+    """If set, this project timed it, but on another machine."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,11 +84,14 @@ class Outcome:
     correct: bool
     cost: Cost
     software: Mapping[str, Callable[[], object]]
-    """The same work on the same inputs, by the name of the library that does it, for ``cpu_seconds``."""
+    """The same work on the same inputs, by the name of the library that does it, for ``wall_seconds``."""
     published: Sequence[Published] = ()
     asides: Sequence[Aside] = ()
     accelerated: Accelerated | None = None
     """If set, ``cost`` is the accelerator's."""
+
+    def time_software(self, budget: float = 0.1) -> dict[str, float]:
+        return {name: wall_seconds(work, budget=budget) for name, work in self.software.items()}
 
 
 @dataclass(frozen=True)
@@ -127,13 +137,20 @@ def measure(chip: _Counted) -> Iterator[Cost]:
     cost.host_seconds = elapsed - cost.simulation_seconds
 
 
-def cpu_seconds(work: Callable[[], object], *, budget: float = 0.2) -> float:
-    """The mean processor time of as many calls as start within ``budget`` seconds of it.
-
-    Wall time would flatter the chip on a busy machine.
-    """
-    calls, start = 0, time.process_time()
-    while (spent := time.process_time() - start) < budget:
+def wall_seconds(work: Callable[[], object], *, budget: float = 0.1) -> float:
+    """The median time of the calls that start within ``budget`` seconds, on the clock that times the host."""
+    times: list[float] = []
+    while not times or sum(times) < budget:
+        start = time.perf_counter()
         work()
-        calls += 1
-    return spent / calls
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def typical(attempt: Callable[[], _Attempt], host_seconds: Callable[[_Attempt], float]) -> _Attempt:
+    """A quick run is made three times, and the median counts: its peers are not timed cold either."""
+    start = time.perf_counter()
+    first = attempt()
+    if time.perf_counter() - start > _REPEATED_SECONDS:
+        return first
+    return sorted([first, attempt(), attempt()], key=host_seconds)[1]

@@ -2,7 +2,6 @@
 
 from functools import cache
 
-import gmpy2
 from gmpy2 import mpz
 
 from megamul._numbers.randomness import Randomness
@@ -15,7 +14,6 @@ from megamul.gh._rings import GmpRing
 
 PARAMETERS = SMALL
 SEED = 2011
-GMP = gmpy2.mp_version()
 
 
 @cache

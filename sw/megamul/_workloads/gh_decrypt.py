@@ -4,6 +4,7 @@ from megamul import Coprocessor
 from megamul._numbers.randomness import Randomness
 from megamul._workloads import Outcome, measure
 from megamul._workloads import _gentry_halevi as shared
+from megamul._workloads._software import FLINT, GMP, to_flint
 from megamul.gh import Decryptor, SecretKey
 from megamul.gh._keys import Domain
 
@@ -18,10 +19,14 @@ def run(chip: Coprocessor) -> Outcome:
         bit, level = Decryptor(chip, key)._open(c)
     # One bit could be right by chance. The noise, some 380 bits further down the quotient, could not.
     share = abs(int(shared.centred_product(c))) / int(lattice.modulus)
+    x, w, d = to_flint(c, lattice.secret, lattice.modulus)
     return Outcome(
         work=f"one decryption at {shared.size()}",
         correct=bit == 1 and abs(2**level / share - 1) < 1e-9,
         cost=cost,
-        software={shared.GMP: lambda: shared.centred_product(c) % 2},
+        software={
+            GMP: lambda: shared.centred_product(c) % 2,
+            FLINT: lambda: ((x * w + d // 2) % d - d // 2) % 2,
+        },
         published=shared.published(chip.config.lanes, 1, paper_seconds=23.2e-3, xeon_seconds=20e-3),
     )

@@ -7,6 +7,7 @@ from megamul._chip.simulated import device_of
 from megamul._numbers.randomness import Randomness
 from megamul._workloads import Outcome, measure
 from megamul._workloads import _gentry_halevi as shared
+from megamul._workloads._software import GMP
 from megamul.gh._encryption import Encrypter, draw_noise_polynomial
 from megamul.gh._rings import ChipRing
 
@@ -27,6 +28,6 @@ def run(chip: Coprocessor) -> Outcome:
         work=f"one encryption with {abs(u).sum()} noise terms at {shared.size()}",
         correct=c == with_gmp() and shared.centred_product(c).is_odd(),
         cost=cost,
-        software={shared.GMP: with_gmp},
+        software={GMP: with_gmp},
         published=shared.published(chip.config.lanes, 90, paper_seconds=2.09, xeon_seconds=1.8),
     )

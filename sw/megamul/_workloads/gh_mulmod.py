@@ -4,6 +4,7 @@ from megamul import Coprocessor
 from megamul._numbers.randomness import Randomness
 from megamul._workloads import Outcome, measure
 from megamul._workloads import _gentry_halevi as shared
+from megamul._workloads._software import FLINT, GMP, fft_small, to_flint
 
 PRESET = "paper"
 
@@ -14,10 +15,14 @@ def run(chip: Coprocessor) -> Outcome:
     a, b = randomness.below(d), randomness.below(d)
     with measure(chip) as cost:
         product = chip.mulmod(a, b, d)
+    x, y, modulus = to_flint(a, b, d)
     return Outcome(
         work=f"one modular product at {shared.size()}",
         correct=product == a * b % d,
         cost=cost,
-        software={shared.GMP: lambda: a * b % d},
-        published=shared.published(chip.config.lanes, 1, paper_seconds=23.2e-3, xeon_seconds=20e-3),
+        software={GMP: lambda: a * b % d, FLINT: lambda: x * y % modulus},
+        published=[
+            *shared.published(chip.config.lanes, 1, paper_seconds=23.2e-3, xeon_seconds=20e-3),
+            fft_small(4.2e-3),
+        ],
     )

@@ -8,6 +8,7 @@ from megamul import Coprocessor
 from megamul._numbers.randomness import Randomness
 from megamul._workloads import Outcome, measure
 from megamul._workloads import _gentry_halevi as shared
+from megamul._workloads._software import GMP
 from megamul.gh import Bit, Evaluator, PublicKey, keygen
 from megamul.gh._keys import Ciphertext
 from megamul.gh._noise import Noise
@@ -41,6 +42,6 @@ def run(chip: Coprocessor) -> Outcome:
         work=f"one Recrypt at {shared.size()}",
         correct=decrypts and clean._ciphertext.value == with_gmp(),
         cost=cost,
-        software={shared.GMP: with_gmp},
+        software={GMP: with_gmp},
         published=shared.published(chip.config.lanes, 1354, paper_seconds=31.4, xeon_seconds=32),
     )

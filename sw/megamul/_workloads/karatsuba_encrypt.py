@@ -15,6 +15,7 @@ from megamul._driver.device import Device
 from megamul._driver.epochs import plan_epochs
 from megamul._driver.program import Program, Vector
 from megamul._workloads import Accelerated, Outcome, Published, measure
+from megamul._workloads._software import FLINT
 from megamul.karatsuba import Accelerator
 from megamul_rtl.isa.commands import MultiplyAdd, Place
 from megamul_rtl.karatsuba.config import BATCH, KaratsubaConfig
@@ -58,7 +59,7 @@ def run(chip: Coprocessor) -> Outcome:
         work=f"{LENGTH:,} coefficients of {BITS} bits times {BATCH} binary polynomials",
         correct=list(map(flint.fmpz_poly, products)) == 2 * with_flint(),
         cost=cost,
-        software={f"FLINT {flint.__FLINT_VERSION__}": with_flint},
+        software={FLINT: with_flint},
         published=[_PAPER],
         accelerated=Accelerated(sizes, on_lanes),
     )

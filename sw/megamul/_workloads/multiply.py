@@ -6,6 +6,7 @@ import gmpy2
 
 from megamul import Coprocessor
 from megamul._workloads import Outcome, Published, measure
+from megamul._workloads._software import FLINT, GMP, fft_small, to_flint
 
 PRESET = "fast"
 
@@ -19,11 +20,12 @@ def run(chip: Coprocessor) -> Outcome:
     a, b = (gmpy2.mpz(seeded.getrandbits(BITS) | 1 << BITS - 1) for _ in range(2))
     with measure(chip) as cost:
         product = chip.multiply(a, b)
+    x, y = to_flint(a, b)
     return Outcome(
         work=f"{BITS:,} × {BITS:,} bits",
         correct=product == a * b,
         cost=cost,
-        software={gmpy2.mp_version(): lambda: a * b},
+        software={GMP: lambda: a * b, FLINT: lambda: x * y},
         published=_published(chip.config.lanes),
     )
 
@@ -48,4 +50,5 @@ def _published(lanes: int) -> list[Published]:
             'Encryption": 90 nm',
             seconds=2.21e-3,
         ),
+        fft_small(1.70e-3),
     ]

@@ -38,7 +38,7 @@ def test_the_product_meets_its_cycle_targets(megamul):
         assert (run["correct"], run["backend"], run["config"]["lanes"]) == (True, "model", int(lanes))
         assert 2_211_840 // int(lanes) < run["cycles"] <= target  # more than its butterflies alone
         assert run["published"][0]["cycles"] == paper
-        assert [name[:3] for name in run["software_seconds"]] == ["GMP"]
+        assert [name[:3] for name in run["software_seconds"]] == ["GMP", "FLI"]
 
 
 def test_the_table(megamul):
@@ -50,7 +50,33 @@ def test_the_table(megamul):
 
     assert number("cycles, measured") == sum(map(number, ("transform", "point-wise", "port", "idle")))
     assert number("the paper, published cycles") == 2_248_704
-    assert all(row in text for row in (" correct\n", "\nGMP ", "\nhost time", "\nsimulation time"))
+    rows = (
+        "chip time",
+        "host time",
+        "chip and host",
+        "GMP ",
+        "FLINT ",
+        "simulation time",
+        "No chip has been",
+    )
+    assert [row for row in rows if f"\n{row}" not in text] == [] and " correct\n" in text
+
+
+def test_chip_and_host_add_up_beside_the_software(megamul):
+    run = megamul("bench multiply --json").json["multiply"]
+    assert run["chip_seconds"] == pytest.approx(run["cycles"] / run["clock_mhz"] / 1e6)
+    assert run["total_seconds"] == pytest.approx(run["chip_seconds"] + run["host_seconds"])
+    assert run["port_bytes"] == 64 * (run["beats_in"] + run["beats_out"])
+    assert run["pin_limited_seconds"] > max(run["chip_seconds"], 64 * run["beats_in"] / (8 * 66e6))
+
+
+def test_the_host_and_the_software_are_timed_by_one_clock(megamul, only_a_new_workload, tmp_path):
+    """Sleep takes wall time, and no processor time."""
+    sleepy = TINY.replace("        product =", "        time.sleep(0.03)\n        product =")
+    sleepy = "import time" + sleepy.replace("lambda: 6 * 7", "lambda: time.sleep(0.03)")
+    (tmp_path / "tiny_product.py").write_text(sleepy)
+    run = megamul("bench --json").json["tiny-product"]
+    assert min(run["host_seconds"], run["software_seconds"]["Python"]) >= 0.03
 
 
 def test_a_wrong_product_fails(megamul, monkeypatch):

@@ -50,6 +50,8 @@ def test_the_report_prices_it_beside_the_lanes(megamul):
     assert report["pin_limited_time_ms"] > lanes["pin_limited_time_ms"] > lanes["time_ms"]
     assert 1.17 < report["core_mm2"] < report["die_mm2"] < lanes["die_mm2"] / 5
     assert report["energy_mj"] > 0 and 0 < report["unit_cost_usd"] < lanes["unit_cost_usd"]
+    assert report["total_time_ms"] == pytest.approx(report["time_ms"] + report["host_time_ms"])
+    assert report["warnings"][0].startswith("No chip has been made")
     assert "Accelerator or lanes" in Path("a.html").read_text(encoding="utf-8")
 
 

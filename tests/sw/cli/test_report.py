@@ -56,7 +56,7 @@ def test_the_headline_is_consistent(data):
     )
     assert (data["chip"], data["backend"], data["basis"]["cycles"]) == ("fast", "model", "measured")
     routed = gather_evidence().layout_of(PRESETS["fast"])
-    assert data["basis"]["time_ms"] == data["basis"]["core_mm2"] == ("measured" if routed else "scaled")
+    assert data["basis"]["core_mm2"] == ("measured" if routed else "scaled")
     assert data["time_ms"] == pytest.approx(data["cycles"] / data["clock_mhz"] / 1e3)
     assert data["pin_limited_time_ms"] > data["time_ms"]
     *blocks, die = cells(data, "Area by block", "On the die").items()
@@ -64,6 +64,23 @@ def test_the_headline_is_consistent(data):
     assert sum(area for _, area in blocks) == pytest.approx(die[1]) == data["die_mm2"]
     *parts, whole = cells(data, "Cycles", "Cycles").values()
     assert sum(parts) == whole == data["cycles"]
+
+
+def test_the_host_and_the_fastest_software_stand_beside_the_chip(data):
+    assert data["total_time_ms"] == pytest.approx(data["time_ms"] + data["host_time_ms"])
+    (gmp, gmp_ms), (flint, _) = data["software_time_ms"].items()
+    leads = cells(data, "Where we win", "Ours, core and host")
+    assert leads[f"{gmp}, one core here"] == pytest.approx(gmp_ms / data["total_time_ms"])
+    assert leads["FLINT 3.5's fft_small, on another machine"] == pytest.approx(1.7 / data["total_time_ms"])
+    assert flint.startswith("FLINT") and f"{flint}, one core here" in cells(data, "Table 5", "product")
+
+
+def test_every_format_says_that_no_chip_exists_and_what_its_clock_needs(default, data):
+    assert (data["package"], data["basis"]["clock_mhz"]) == ("flip-chip", "scaled")
+    assert data["wire_bond_clock_mhz"] <= data["slow_clock_mhz"]
+    for file in default.values():
+        text = file.read_text(encoding="utf-8")
+        assert "No chip has been made" in text and "A wire-bonded package cannot feed" in text
 
 
 def test_the_papers_tables_follow_from_its_formulas(data):
@@ -159,6 +176,7 @@ def test_options_change_the_programs_chip_and_a_huge_die_is_flagged(megamul):
     Path("p.py").write_text(PROGRAM)
     Path("huge.toml").write_text("cache_words = 1048576")
     summary = megamul("report --workload p.py --lanes 2 --config huge.toml").out
+    assert all(f"\n{row}" in summary for row in ("Host ", "Chip and host ", "Caution: No chip has been made"))
     assert "2 lanes, 1,048,576 words, 32-bit port" in summary
     assert "is larger than the 26 × 33 mm reticle" in summary
     assert "is larger than the 26 × 33 mm reticle" in Path("build/report.html").read_text(encoding="utf-8")

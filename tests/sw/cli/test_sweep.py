@@ -107,6 +107,8 @@ def test_finished_points_survive_an_interruption(megamul, no_cluster):
     assert [lanes for lanes, _ in runs()] == [1, 2, 4, 4, 8]
     fresh = megamul(f"{SWEEP} --lanes 1,2,4,8 --fresh").json
     assert (resumed["reused"], fresh["reused"]) == (2, 0)
+    for each in (*resumed["points"], *fresh["points"]):
+        assert each.pop("total_time_ms") == pytest.approx(each["time_ms"] + each.pop("host_time_ms"))
     assert resumed["points"] == fresh["points"]
     write_program("'changed'")
     assert megamul(f"{SWEEP} --lanes 1").json["reused"] == 0
@@ -134,6 +136,19 @@ def test_the_front_and_the_best_under_a_limit(megamul, no_cluster):
     assert best("≤ 0.2 ms") == min(quick, key=lambda each: each["die_mm2"])
     assert 0 < len(small) < 12 and 0 < len(quick) < 12
     assert best("15 mm2", "1 us") is None
+
+
+def test_the_summary_has_the_host_and_the_software(megamul, no_cluster):
+    summary = megamul("sweep --lanes 16").out
+    rows = (
+        "Time, core only",
+        "Host ",
+        "Chip and host ",
+        "Software ",
+        "Caution: No chip",
+        "Caution: A wire-bond",
+    )
+    assert [row for row in rows if f"\n{row}" not in summary] == []
 
 
 def test_narrow_chips_against_a_wide_one(megamul, no_cluster):

@@ -28,7 +28,7 @@ def test_seal_16384_beside_seal():
     outcome = run("fv-seal-16384")
     assert outcome.correct
     assert outcome.cost.counters.cycles <= 3_150_000
-    assert _workloads.cpu_seconds(outcome.software["SEAL"], budget=0.01) > 0
+    assert _workloads.wall_seconds(outcome.software["SEAL"], budget=0.01) > 0
 
 
 def test_bench_and_report_give_the_addition_too(megamul, monkeypatch):  # noqa: F811

@@ -162,10 +162,12 @@ def _with_slow_sram(typical: Figure) -> Figure:
     return Figure(value, low, high, Basis.ASSUMED)
 
 
-def gather_evidence() -> Evidence:
-    """What ships with the package."""
+def gather_evidence(*, checked: bool = True) -> Evidence:
+    """What ships with the package. Unless ``checked``, which may take a minute, all is taken as current."""
     routed = {name: result for name, result in recorded().items() if result.signed_off}
-    older = frozenset(name for name, result in routed.items() if result.rtl_digest != _digest_today(result))
+    older = frozenset(
+        name for name, result in routed.items() if checked and result.rtl_digest != _digest_today(result)
+    )
     return Evidence(read_calibration(), routed, older)
 
 

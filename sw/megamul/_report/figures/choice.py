@@ -44,7 +44,8 @@ def advice(estimates: Sequence[Estimate], assumptions: Assumptions) -> list[str]
         cost, best = min(costs, key=lambda pair: pair[0])
         lines.append(
             f"For the cheapest operations from a packaged chip, build “{describe(best.config)}”: "
-            f"{spell(cost, 'USD')} a million, at {spell(packaged_seconds(best), 's')} each.{_proviso(best)}"
+            f"{spell(cost, 'USD')} a million, at {spell(packaged_seconds(best), 's')} each, "
+            f"{best.package}.{_proviso(best)}"
         )
     slots = assumptions.slots.items()
     if fitting := [
@@ -60,7 +61,11 @@ def advice(estimates: Sequence[Estimate], assumptions: Assumptions) -> list[str]
 
 
 def chips_table(
-    title: str, estimates: Sequence[Estimate], stressed: Sequence[Estimate], name: Callable[[Estimate], str]
+    title: str,
+    estimates: Sequence[Estimate],
+    stressed: Sequence[Estimate],
+    name: Callable[[Estimate], str],
+    host: Seconds,
 ) -> Table:
     def row(each: Estimate) -> list[Cell]:
         costs: list[Cell] = ["", ""]
@@ -72,6 +77,7 @@ def chips_table(
             Quantity(measured(each.cycles)),
             Quantity(each.seconds, "s"),
             Quantity(each.packaged_seconds, "s"),
+            Quantity(measured(host(each)), "s"),
             Quantity(each.energy.core, "J"),
             *costs,
         ]
@@ -82,6 +88,7 @@ def chips_table(
         "Cycles",
         "Core only",
         "In its package",
+        "The host, on top",
         "Energy",
         "One chip",
         "A million operations",

@@ -5,6 +5,7 @@ from megamul._report.basis.assumptions import Assumptions
 from megamul._report.basis.evidence import Evidence, config_of
 from megamul._report.figure import Basis, Figure, assumed, measured, total
 from megamul._report.model.area import GATE_UM2, can_be_laid_out, is_tiled
+from megamul._report.model.end_to_end import EndToEnd
 from megamul._report.model.energy import long_wire_metres
 from megamul._report.model.estimate import Estimate, duration
 from megamul._report.model.money import fits_slot
@@ -50,7 +51,7 @@ def area_section(estimate: Estimate, evidence: Evidence) -> Section:
     return Section("Area", [[table, Chart(title, charts.floorplan(area))], [method]])
 
 
-def time_section(estimate: Estimate, host_seconds: float, assumptions: Assumptions) -> Section:
+def time_section(estimate: Estimate, whole: EndToEnd, assumptions: Assumptions) -> Section:
     counters, clock = estimate.activity.counters, estimate.clock
     parts = {
         "compute: transforms": counters.transform_cycles,
@@ -74,6 +75,8 @@ def time_section(estimate: Estimate, host_seconds: float, assumptions: Assumptio
         "core only, slow corner": clock.slow,
         "core only, pessimistic SRAM": clock.slow_sram,
     }
+    if estimate.edge_limit:
+        corners["core only, fed at its edges"] = estimate.edge_limit.mhz
     pins = f"through {estimate.area.data_pins} pins at {assumptions['pin_mbps'].value:g} Mbit/s"
     cases = {name: (mhz, duration(counters.cycles, mhz)) for name, mhz in corners.items()}
     cases[pins] = clock.typical, estimate.packaged_seconds
@@ -81,14 +84,19 @@ def time_section(estimate: Estimate, host_seconds: float, assumptions: Assumptio
     times = Table(
         "Time",
         ("Case", "Clock", "Time"),
-        [*rows, ["the host, on top of any of these", "", Quantity(measured(host_seconds), "s")]],
+        [
+            *rows,
+            ["the host, on top of any of these", "", Quantity(measured(whole.host), "s")],
+            ["core and host, typical corner", "", Quantity(whole.both, "s")],
+        ],
         stressed=["core only, typical corner"],
     )
     timeline = charts.timeline(estimate.activity.timeline, estimate.seconds.value)
     method = (
         f"Cycles come from the model back end, which counts as the RTL does. {clock.origin}{unrouted} "
-        f"Core-only time needs a host that keeps up with a {estimate.config.port_bits}-bit port. The host's "
-        "time is the wall time of the Python driver on this machine."
+        f"Core-only time needs a host that keeps up with a {estimate.config.port_bits}-bit port. A package "
+        "needs a PLL or a fast pad for the clock, which is beyond sky130's general-purpose pad. The host and "
+        "the software peers are timed on this machine, by the wall clock."
     )
     return Section(
         "Time", [[cycles, times], [Chart("How busy the lanes and the port are", timeline)], [method]]
@@ -146,13 +154,13 @@ def money_section(estimate: Estimate, assumptions: Assumptions) -> Section:
     if money is None:
         return Section("Money", [[slots, "No die of this size fits the wafer, so it has no price."]])
     making = Table(
-        f"A run of {assumptions['volume'].value:,.0f} chips",
+        f"A run of {assumptions['volume'].value:,.0f} chips, {estimate.package}",
         ("Item", "Figure"),
         [
             ["dies per wafer", Quantity(money.dies_per_wafer)],
             ["yield", Quantity(money.good_share, "share")],
             ["a good die", Quantity(money.good_die, "USD")],
-            ["package and test", Quantity(assumptions["package_and_test_usd"], "USD")],
+            ["package and test", Quantity(money.package, "USD")],
             ["share of the masks", Quantity(money.masks_per_chip, "USD")],
             ["one chip", Quantity(money.chip, "USD")],
         ],

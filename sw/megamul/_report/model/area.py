@@ -54,7 +54,7 @@ def lay_out(
         floor, (core, rectangles) = _flat(config, cell_mm2, evidence, assumptions)
     core_mm2 = measured(layout.area_mm2) if layout else total(floor.values())
 
-    data_pins = min(2 * config.port_bits, int(assumptions["data_pins"].value) // 2 * 2)
+    data_pins = data_pins_of(config, assumptions)
     pads = data_pins + int(assumptions["other_pads"].value)
     spare = max(0.0, (pads * assumptions["pad_pitch_um"].value / 2e3 - core.width - core.height) / 2)
     margin = spare + 2e-3 * assumptions["pad_ring_um"].value
@@ -76,6 +76,10 @@ def lay_out(
         pad_limited=spare > 0,
         rectangles=rectangles,
     )
+
+
+def data_pins_of(config: ChipConfig, assumptions: Assumptions) -> int:
+    return min(2 * config.port_bits, int(assumptions["data_pins"].value) // 2 * 2)
 
 
 def is_tiled(config: ChipConfig, layout: Result | None) -> bool:

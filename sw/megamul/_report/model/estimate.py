@@ -8,9 +8,10 @@ from megamul._report.basis.assumptions import Assumptions
 from megamul._report.basis.calibration import Cells, by_block
 from megamul._report.basis.evidence import Clock, Evidence
 from megamul._report.figure import Basis, Figure, measured
-from megamul._report.model.area import Area, lay_out
+from megamul._report.model.area import Area, data_pins_of, lay_out
 from megamul._report.model.energy import Energy, add_up_energy
 from megamul._report.model.money import Money, add_up_money, fits_reticle
+from megamul._report.model.supply import EdgeLimit, edge_limit
 from megamul._report.work.activity import Activity
 from megamul_rtl.config import ChipConfig
 
@@ -26,6 +27,12 @@ class Estimate:
     energy: Energy
     money: Money | None
     fits_reticle: bool
+    edge_limit: EdgeLimit | None = None
+    """If set, the typical clock needs bumps, and the package is priced with them."""
+
+    @property
+    def package(self) -> str:
+        return "flip-chip" if self.edge_limit else "wire-bonded"
 
     @property
     def cycles(self) -> int:
@@ -43,6 +50,7 @@ class Estimate:
             "core_mm2": self.area.core_mm2,
             "clock_mhz": self.clock.typical,
             "slow_clock_mhz": self.clock.slow,
+            "wire_bond_clock_mhz": self.edge_limit.mhz if self.edge_limit else self.clock.typical,
             "cycles": measured(self.cycles),
             "time_ms": self.seconds * 1e3,
             "pin_limited_time_ms": self.packaged_seconds * 1e3,
@@ -58,6 +66,7 @@ class Estimate:
             "chip": describe(self.config),
             "config": asdict(self.config),
             **{key: figure and figure.value for key, figure in self.headline().items()},
+            "package": self.package,
             "fits_reticle": self.fits_reticle,
             "basis": {key: str(figure.basis) for key, figure in figures.items()},
             "ranges": {key: [figure.low, figure.high] for key, figure in figures.items()},
@@ -66,6 +75,17 @@ class Estimate:
 
 def duration(cycles: float, mhz: Figure) -> Figure:
     return measured(cycles / 1e6) / mhz
+
+
+def through_pins(config: ChipConfig, activity: Activity, mhz: Figure, assumptions: Assumptions) -> Figure:
+    """The time with the port behind a package's pins."""
+    mbps = assumptions["pin_mbps"] * (data_pins_of(config, assumptions) // 2)
+    return Figure(
+        activity.seconds(mhz.value * 1e6, mbps.value * 1e6),
+        activity.seconds(mhz.high * 1e6, mbps.high * 1e6),
+        activity.seconds(mhz.low * 1e6, mbps.low * 1e6),
+        Basis.ASSUMED,
+    )
 
 
 def price(
@@ -80,23 +100,22 @@ def price(
     area = lay_out(config, cells, Basis.MEASURED if synthesised else Basis.SCALED, evidence, assumptions)
     clock = evidence.clock(config, assumptions)
 
-    mhz, mbps = clock.typical, assumptions["pin_mbps"] * (area.data_pins // 2)
-    packaged = Figure(
-        activity.seconds(mhz.value * 1e6, mbps.value * 1e6),
-        activity.seconds(mhz.high * 1e6, mbps.high * 1e6),
-        activity.seconds(mhz.low * 1e6, mbps.low * 1e6),
-        Basis.ASSUMED,
-    )
+    if limit := edge_limit(config, area, clock, evidence, assumptions):
+        # The layout was timed at its full supply, which it has no bumps to bring in.
+        clock = clock._replace(
+            typical=clock.typical.at_best(Basis.SCALED), slow_sram=clock.slow_sram.at_best(Basis.SCALED)
+        )
+    packaged = through_pins(config, activity, clock.typical, assumptions)
     energy = add_up_energy(
         config,
         activity,
         area,
-        seconds=duration(activity.counters.cycles, mhz),
+        seconds=duration(activity.counters.cycles, clock.typical),
         packaged_seconds=packaged,
         evidence=evidence,
         assumptions=assumptions,
     )
-    money = add_up_money(area.die, packaged, energy.packaged, assumptions)
+    money = add_up_money(area.die, packaged, energy.packaged, assumptions, bumps=bool(limit))
     return Estimate(
-        config, activity, area, clock, packaged, energy, money, fits_reticle(area.die, assumptions)
+        config, activity, area, clock, packaged, energy, money, fits_reticle(area.die, assumptions), limit
     )

@@ -19,6 +19,8 @@ class Money:
     dies_per_wafer: Figure
     good_share: Figure
     good_die: Figure
+    package: Figure
+    """With the test."""
     masks_per_chip: Figure
     chip: Figure
     """A good die, its package and test, and its share of the masks."""
@@ -30,7 +32,9 @@ class Money:
         return total([self.chip_per_million, self.electricity_per_million])
 
 
-def add_up_money(die: Size, seconds: Figure, joules: Figure, assumptions: Assumptions) -> Money | None:
+def add_up_money(
+    die: Size, seconds: Figure, joules: Figure, assumptions: Assumptions, *, bumps: bool
+) -> Money | None:
     """For an operation that takes that time and energy. None if no such die fits the wafer."""
     scribe = assumptions["scribe_um"].value / 1e3
     dies = dies_per_wafer((die.width + scribe) * (die.height + scribe), assumptions["wafer_mm"].value)
@@ -45,12 +49,14 @@ def add_up_money(die: Size, seconds: Figure, joules: Figure, assumptions: Assump
     )
     good_die = assumptions["wafer_usd"] / good_share / dies
     masks = assumptions["mask_set_usd"] / assumptions["volume"]
-    chip = total([good_die, assumptions["package_and_test_usd"], masks])
+    package = total([assumptions["package_and_test_usd"], *[assumptions["flip_chip_usd"]] * bumps])
+    chip = total([good_die, package, masks])
     working_life = assumptions["service_years"] * assumptions["busy_share"] * _YEAR_SECONDS
     return Money(
         dies_per_wafer=assumed(dies),
         good_share=good_share,
         good_die=good_die,
+        package=package,
         masks_per_chip=masks,
         chip=chip,
         chip_per_million=chip * seconds * 1e6 / working_life,

@@ -12,10 +12,10 @@ from pathlib import Path
 
 from megamul import Coprocessor, _workloads
 from megamul._chip.configuration import describe
-from megamul._chip.observation import Choose, observe
+from megamul._chip.observation import Choose, Observed, observe
 from megamul._inputs.spelling import unknown
 from megamul._report.work.activity import Activity, summarise
-from megamul._workloads import Outcome
+from megamul._workloads import Cost, Outcome
 from megamul_rtl.config import DEFAULT_PRESET, ChipConfig
 
 _MAX_PROGRAM_BYTES = 1 << 24
@@ -48,16 +48,15 @@ class Named:
             with observe(choose) as opened:
                 chip = Coprocessor(workload.preset)
             with chip:
-                chip.multiply(3**300, 5**200)  # what is loaded on first use is no part of the host's time
+                warm_up(chip)
                 start = time.process_time()
                 outcome = workload.run(chip)
                 cpu_seconds = time.process_time() - start
-        ((device, trace),) = opened
+        config = opened[0].device.config
         if not outcome.correct:
-            raise RuntimeError(f"wrong result: {self.name} on {describe(device.config)}")
+            raise RuntimeError(f"wrong result: {self.name} on {describe(config)}")
         cost = outcome.accelerated.on_lanes if outcome.accelerated else outcome.cost
-        activity = summarise(trace[cost.first_command :][: cost.counters.commands], device.config)
-        return WorkRun(device.config, activity, cost.host_seconds, outcome, cpu_seconds)
+        return WorkRun(config, activity_of(opened[0], cost), cost.host_seconds, outcome, cpu_seconds)
 
 
 @dataclass(frozen=True)
@@ -117,6 +116,16 @@ class Script:
 
 
 Work = Named | Script
+
+
+def warm_up(chip: Coprocessor) -> None:
+    """A first product builds or loads the simulator, which is no part of any figure."""
+    chip.multiply(3**3000, 5**2000)
+
+
+def activity_of(chip: Observed, cost: Cost) -> Activity:
+    """What the chip did in the stretch that was measured."""
+    return summarise(chip.trace[cost.first_command :][: cost.counters.commands], chip.device.config)
 
 
 def find_workload(name: str) -> Work:

@@ -23,7 +23,7 @@ def test_everything_shipped_has_a_source_a_date_and_a_confidence(assumptions):
 
 def test_weak_prices_are_ranges(assumptions):
     prices = {key: entry for key, entry in assumptions.entries.items() if "usd" in key}
-    assert len(prices) == 4
+    assert len(prices) == 5
     assert all(entry.value.low < entry.value.value < entry.value.high for entry in prices.values())
 
 

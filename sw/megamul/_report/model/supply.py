@@ -1,0 +1,43 @@
+"""Whether a core can be fed from its edges, as a wire-bonded package feeds it."""
+
+from typing import NamedTuple
+
+from megamul._report.basis.assumptions import Assumptions
+from megamul._report.basis.evidence import Clock, Evidence
+from megamul._report.figure import Figure, scaled
+from megamul._report.model.area import Area
+from megamul_rtl.config import ChipConfig
+
+_SLOW_CORNER_SAG_MV = 1800 - 1600
+
+
+class EdgeLimit(NamedTuple):
+    """A core that needs bumps. Fed at its edges, it would sag so at its typical clock, and hold ``mhz``."""
+
+    sag_mv: float
+    mhz: Figure
+
+
+def edge_limit(
+    config: ChipConfig, area: Area, clock: Clock, evidence: Evidence, assumptions: Assumptions
+) -> EdgeLimit | None:
+    """From sign-off's drop on the nearest routed chip, which is fed down its left and right edges.
+
+    The drop grows with the power, so with the clock and the cells, and with the core's width over its height.
+    """
+    name = evidence.nearest_chip(config)
+    if not name or not evidence.routed[name].ir_drop_mv:
+        return None
+    chip = evidence.routed[name]
+    mv_per_mhz = 2 * chip.ir_drop_mv / chip.clock_mhz  # on power, and again on ground
+    if chip is not evidence.layout_of(config):
+        its_um2 = sum(chip.synthesised_um2.values())
+        its_um2 += int(chip.config["lanes"]) * sum(chip.tile.synthesised_um2.values()) if chip.tile else 0
+        mv_per_mhz *= sum(cells.area_um2 for cells in area.cells.values()) / its_um2
+        mv_per_mhz *= area.core.width / area.core.height * chip.die_um[1] / chip.die_um[0]
+
+    sag_mv, allowed_mv = mv_per_mhz * clock.typical.value, assumptions["supply_sag_mv"].value
+    if sag_mv <= allowed_mv:
+        return None
+    as_slow_corner = min(clock.slow, scaled(_SLOW_CORNER_SAG_MV / mv_per_mhz), key=lambda mhz: mhz.value)
+    return EdgeLimit(sag_mv, max(as_slow_corner, scaled(allowed_mv / mv_per_mhz), key=lambda mhz: mhz.value))

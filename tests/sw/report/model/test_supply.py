@@ -1,0 +1,39 @@
+from dataclasses import replace
+
+import pytest
+
+from layouts import tiled
+from megamul._report.figure import measured, scaled
+from megamul._report.model.estimate import price
+from megamul_rtl.config import PRESETS
+
+FAST = PRESETS["fast"]
+
+
+@pytest.fixture
+def priced(product, unrouted, assumptions):
+    """A layout of `fast` that is timed at 130 and 65 MHz, and drops so much on each net at 100 MHz."""
+
+    def with_drop(mv, config=FAST):
+        chip = tiled(FAST, die_um=(17_000, 8000), tile_um=(7500, 1000))
+        chip = chip.model_copy(update={"ir_drop_mv": mv, "clock_mhz": 100})
+        return price(config, product, replace(unrouted, routed={"fast": chip}), assumptions)
+
+    return with_drop
+
+
+def test_a_clock_is_measured_only_if_the_layouts_own_supply_holds_it(priced):
+    fed, starved = priced(34), priced(35)  # 88 and 91 mV on both nets at 130 MHz
+    assert (fed.package, fed.clock.typical, fed.edge_limit) == ("wire-bonded", measured(130), None)
+    assert (starved.package, starved.clock.typical) == ("flip-chip", scaled(130))
+    assert starved.money.chip.value == pytest.approx(fed.money.chip.value + 10)
+
+
+@pytest.mark.parametrize(("mv", "mhz"), [(45, 100), (150, 65), (250, 40)])
+def test_wire_bonds_give_what_the_typical_or_the_slow_corner_allows(priced, mv, mhz):
+    assert priced(mv).edge_limit.mhz.value == pytest.approx(mhz)
+
+
+def test_the_sag_of_another_chip_follows_its_cells_and_its_shape(priced):
+    assert priced(150, PRESETS["fhe"]).edge_limit.sag_mv > 2 * priced(150).edge_limit.sag_mv
+    assert priced(150, PRESETS["shuttle"]).package == "wire-bonded"
