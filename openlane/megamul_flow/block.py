@@ -6,6 +6,7 @@ from functools import cached_property
 
 from megamul_pdk import cache
 from megamul_rtl.config import ChipConfig
+from megamul_rtl.datapaths import datapath_of
 from megamul_rtl.export import UNITS, Design, export_block, export_unit
 from megamul_sram import sub_cache
 from megamul_sram.plan import Plan, plan_sub_cache
@@ -25,7 +26,7 @@ MAX_MACROS_IN_ROW = 8  # a sub-cache is one row of macros, and a word must cross
 
 
 @dataclass(frozen=True)
-class Block:
+class PhysicalBlock:
     """``plan`` says which macros each sub-cache is made of. A chip of several lanes has a ``tile``."""
 
     name: str
@@ -33,7 +34,7 @@ class Block:
     clock_mhz: float
     plan: Plan | None
     config: ChipConfig
-    tile: "Block | None" = None
+    tile: "PhysicalBlock | None" = None
 
     @property
     def is_level(self) -> bool:
@@ -55,31 +56,29 @@ class Block:
         return cache.digest(self.rtl.top, self.rtl.files)
 
 
-def build_block(name: str, config: ChipConfig, clock_mhz: float | None = None) -> Block:
+def build_block(name: str, config: ChipConfig, clock_mhz: float | None = None) -> PhysicalBlock:
     """One of the exporter's units, as the chip of that configuration holds it. Needs no tool and no PDK."""
     if name not in UNITS:
         raise ValueError(f"there is no block {name!r}; choose from {', '.join(UNITS)}")
     if clock_mhz is not None and not MIN_MHZ <= clock_mhz <= MAX_MHZ:
         raise ValueError(f"the clock must be from {MIN_MHZ} to {MAX_MHZ} MHz, not {clock_mhz:g}")
-    if name == "sub_cache":
-        rtl = export_block(RegisteredSubCache(config.sub_cache_words))
-    else:
-        rtl = export_unit(name, config)
+    words = datapath_of(config).memories.words
+    rtl = export_block(RegisteredSubCache(words)) if name == "sub_cache" else export_unit(name, config)
 
     if f"{sub_cache.MODULE}.v" not in rtl.files:
-        return Block(name, rtl, clock_mhz or LOGIC_MHZ, None, config)
-    plan = plan_sub_cache(config.sub_cache_words)
+        return PhysicalBlock(name, rtl, clock_mhz or LOGIC_MHZ, None, config)
+    plan = plan_sub_cache(words)
     rtl = Design(rtl.top, sub_cache.with_macros(rtl.files, plan))
     if name == "chip" and config.lanes > 1:
         tile = build_block("tile", config, clock_mhz)
-        return Block(name, rtl, clock_mhz or min(CHIP_MHZ, tile.clock_mhz), None, config, tile)
+        return PhysicalBlock(name, rtl, clock_mhz or min(CHIP_MHZ, tile.clock_mhz), None, config, tile)
     usual_mhz = TILE_MHZ if name == "tile" and plan.count <= SHORT_ROW else SRAM_MHZ
-    return Block(name, rtl, clock_mhz or usual_mhz, plan, config)
+    return PhysicalBlock(name, rtl, clock_mhz or usual_mhz, plan, config)
 
 
 def check_size(name: str, config: ChipConfig) -> None:
     """Refuse a chip that is too large to lay out, before any time goes into it."""
-    macros = plan_sub_cache(config.sub_cache_words).count
+    macros = plan_sub_cache(datapath_of(config).memories.words).count
     if name in ("chip", "tile") and macros > MAX_MACROS_IN_ROW:
         raise ValueError(
             f"a sub-cache is laid out with at most {MAX_MACROS_IN_ROW} macros, and this one has {macros}; "

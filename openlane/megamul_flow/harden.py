@@ -13,11 +13,11 @@ from filelock import FileLock
 from megamul_pdk import cache, library, system, tools
 
 from . import signoff
-from .block import Block
+from .block import PhysicalBlock
 from .hierarchy.project import write_chip, write_tile
 from .project import TYPICAL, write_project
 from .result import Result
-from .run import Progress, Step, run_steps
+from .run import FinishedStep, Progress, run_steps
 from .synthesis import Synthesis, synthesise
 from .toolset import Toolset
 
@@ -26,12 +26,12 @@ _SIGNED_OFF = "signed_off"
 
 
 @dataclass(frozen=True)
-class Layout:
+class RoutedLayout:
     """A finished run, which may have failed its checks."""
 
     result: Result
-    steps: list[Step]
-    tile: "Layout | None" = None
+    steps: list[FinishedStep]
+    tile: "RoutedLayout | None" = None
 
     @property
     def views(self) -> dict[str, Path]:
@@ -75,19 +75,19 @@ class Placement:
     estimated_mhz: float
 
 
-def run_folder(block: Block) -> Path:
+def run_folder(block: PhysicalBlock) -> Path:
     """Blocks with the same RTL and clock share a folder, whichever configuration they came from."""
     return cache.root() / "harden" / f"{block.name}-{cache.digest(block.rtl_digest, block.period_ns)}"
 
 
 def harden(
-    block: Block,
+    block: PhysicalBlock,
     *,
     native: Collection[str] = (),
     threads: int | None = None,
     progress: Progress = lambda number, total, title: None,
     gds: Path | None = None,
-) -> Layout:
+) -> RoutedLayout:
     """Run the steps that have not been run on this input. A second caller waits for the first.
 
     A chip's tile is hardened first. With ``gds``, the checks read that file in place of the flow's own, and
@@ -103,13 +103,13 @@ def harden(
         result = signoff.measure(
             block, synthesis, steps, toolset.versions, threads, tile.result if tile else None
         )
-        layout = Layout(result, steps, tile)
+        layout = RoutedLayout(result, steps, tile)
         if not gds:
             _publish(layout, folder / _SIGNED_OFF)
     return layout
 
 
-def place(block: Block, *, native: Collection[str] = (), progress: Progress) -> Placement:
+def place(block: PhysicalBlock, *, native: Collection[str] = (), progress: Progress) -> Placement:
     """Stop before routing. ``harden`` goes on from there. A chip's tile is hardened in full."""
     toolset = Toolset(native)
     _signed_off_tile(block, native, None, progress)
@@ -129,13 +129,13 @@ def _magic_can_check() -> bool:
     return not problem
 
 
-def _level(block: Block) -> str | None:
+def _level(block: PhysicalBlock) -> str | None:
     return block.name if block.is_level else None
 
 
 def _signed_off_tile(
-    block: Block, native: Collection[str], threads: int | None, progress: Progress
-) -> Layout | None:
+    block: PhysicalBlock, native: Collection[str], threads: int | None, progress: Progress
+) -> RoutedLayout | None:
     if not block.tile:
         return None
     layout = harden(
@@ -149,7 +149,7 @@ def _signed_off_tile(
 
 
 @contextmanager
-def _project(block: Block) -> Iterator[tuple[Path, Synthesis]]:
+def _project(block: PhysicalBlock) -> Iterator[tuple[Path, Synthesis]]:
     """The block's run folder, locked, with its project written."""
     if problem := system.layout_problem() or system.cache_problem():  # these speak before any tool is fetched
         raise RuntimeError(problem)
@@ -165,13 +165,13 @@ def _project(block: Block) -> Iterator[tuple[Path, Synthesis]]:
         yield folder, synthesis
 
 
-def find_signed_off(block: Block) -> Path | None:
+def find_signed_off(block: PhysicalBlock) -> Path | None:
     """The folder of a finished run's views, if this block has been signed off here. Runs nothing."""
     folder = run_folder(block) / _SIGNED_OFF
     return folder if (folder / "result.json").exists() else None
 
 
-def _publish(layout: Layout, folder: Path) -> None:
+def _publish(layout: RoutedLayout, folder: Path) -> None:
     """Keep a copy of the views that passed, where a later run that is interrupted cannot spoil it."""
     marker = folder / "result.json"
     if marker.exists() and marker.read_text() == layout.result.text():

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from megamul_rtl.config import ChipConfig
 
-from .block import Block, build_block, check_size
+from .block import PhysicalBlock, build_block, check_size
 from .harden import find_signed_off, harden
 from .synthesis import synthesise
 
@@ -46,7 +46,7 @@ def find_routed(config: ChipConfig, block: str = "chip") -> Netlist | None:
     return _signed_off(_block(block, config))
 
 
-def _signed_off(block: Block) -> Netlist | None:
+def _signed_off(block: PhysicalBlock) -> Netlist | None:
     folder, top = find_signed_off(block), block.rtl.top
     if not folder:
         return None
@@ -56,9 +56,9 @@ def _signed_off(block: Block) -> Netlist | None:
     return Netlist(top, files, _models(block), folder / f"{top}.nom.spef")
 
 
-def _levels(block: Block) -> list[Block]:
+def _levels(block: PhysicalBlock) -> list[PhysicalBlock]:
     return [block, block.tile] if block.tile else [block]
 
 
-def _models(block: Block) -> list[Path]:
+def _models(block: PhysicalBlock) -> list[Path]:
     return [views.verilog for level in _levels(block) for views in level.macros.values()]

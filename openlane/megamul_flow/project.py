@@ -10,9 +10,10 @@ from typing import Any
 from megamul_pdk import library
 
 from . import floorplan
-from .block import Block
-from .synthesis import SCRIPTS, UNWANTED_CELLS, Synthesis
+from .block import PhysicalBlock
+from .synthesis import UNWANTED_CELLS, Synthesis
 
+CONSTRAINTS = Path(__file__).with_name("constraints")
 TYPICAL = f"nom_{library.CORNERS['tt']}"
 
 UTILISATION = 0.38
@@ -73,7 +74,7 @@ _LARGE_TUNING: dict[str, Any] = {
 }
 
 
-def write_project(block: Block, synthesis: Synthesis, folder: Path) -> None:
+def write_project(block: PhysicalBlock, synthesis: Synthesis, folder: Path) -> None:
     """Fill ``folder``. The project names no file outside it, apart from the PDK's."""
     write_sources(block, synthesis, folder, "set input_share 0.3\nset output_share 0.2\n")
     placed = {name: cell for name, cell in synthesis.instances.items() if cell in block.macros}
@@ -104,18 +105,20 @@ def write_project(block: Block, synthesis: Synthesis, folder: Path) -> None:
     (folder / "config.json").write_text(json.dumps(settings, indent=2) + "\n")
 
 
-def write_sources(block: Block, synthesis: Synthesis, folder: Path, shares: str, after: str = "") -> None:
+def write_sources(
+    block: PhysicalBlock, synthesis: Synthesis, folder: Path, shares: str, after: str = ""
+) -> None:
     """RTL, netlist and constraints. ``shares`` sets the last one's variables, and ``after`` follows it."""
     folder.mkdir(parents=True, exist_ok=True)
     block.rtl.write(folder / "rtl")
     shutil.copyfile(synthesis.netlist, folder / "netlist.v")
-    constraints = shares + (SCRIPTS / "constraints.sdc").read_text() + after
+    constraints = shares + (CONSTRAINTS / "clock_and_ports.sdc").read_text() + after
     for name, share in (("signoff", 1), ("layout", _AIM)):
         period = f"set period [expr {{{share} * $::env(CLOCK_PERIOD)}}]\n"
         (folder / f"{name}.sdc").write_text(period + constraints)
 
 
-def common_settings(block: Block, macros: Iterable[str], supply_pins: str) -> dict[str, Any]:
+def common_settings(block: PhysicalBlock, macros: Iterable[str], supply_pins: str) -> dict[str, Any]:
     """``macros`` are instances, and ``supply_pins`` what they call power and ground."""
     connections = [f"{re.sub(r'[^a-zA-Z0-9_]', '.', name)} VPWR VGND {supply_pins}" for name in macros]
     return {
@@ -133,7 +136,7 @@ def common_settings(block: Block, macros: Iterable[str], supply_pins: str) -> di
     }
 
 
-def copy_sram_views(block: Block, macro: str, folder: Path) -> dict[str, Any]:
+def copy_sram_views(block: PhysicalBlock, macro: str, folder: Path) -> dict[str, Any]:
     views = block.macros[macro]
     (folder / "macros").mkdir(exist_ok=True)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from megamul_pdk import library, system
+from megamul_pdk import cache, library, openroad, system
 from megamul_pdk.openroad import LAYOUT
 
 from . import router_program
@@ -20,7 +20,7 @@ class FlowError(RuntimeError):
 
 
 @dataclass(frozen=True)
-class Step:
+class FinishedStep:
     """A finished step. One that is ``reused`` carries the cost of the run that made it."""
 
     id: str
@@ -53,7 +53,7 @@ def run_steps(
     place_only: bool = False,
     until: str | None = None,
     gds: Path | None = None,
-) -> list[Step]:
+) -> list[FinishedStep]:
     """Take ``folder/project`` through the flow, starting at the first step whose inputs have changed.
 
     ``level`` is ``tile`` or ``chip`` for the hierarchical flow. The checks at the end read ``gds`` if it is
@@ -61,6 +61,7 @@ def run_steps(
     """
     versions = dict(toolset.versions)
     netgen = versions.pop("netgen", None)  # it only checks, so choosing it must not cost a new layout
+    versions["launcher"] = cache.digest(openroad.LAUNCHER_SOURCES)  # every OpenROAD step runs through it
     command = [
         *(str(LAYOUT.prefix() / "bin" / "python"), "-P", "-m", "runner", str(folder)),
         *("--pdk-root", str(library.librelane_root()), "--threads", str(threads)),
@@ -75,7 +76,7 @@ def run_steps(
     if not place_only:
         (folder / "bin" / "router").symlink_to(router_program.path())
     log = folder / "flow.log"
-    steps: list[Step] = []
+    steps: list[FinishedStep] = []
     started: Mapping[str, Any] = {"step": "LibreLane", "folder": folder}
     failure: Mapping[str, str] = {}
     pipe = subprocess.PIPE  # the runner ends when its stdin closes, as it does on any way out of here
@@ -89,7 +90,7 @@ def run_steps(
                 progress(len(steps) + 1, event["total"], event["title"])
             elif event["event"] == "finish":
                 place, cost = Path(started["folder"]), (event["wall"], event["cpu"], event["memory"])
-                steps.append(Step(started["step"], started["title"], place, event["reused"], *cost))
+                steps.append(FinishedStep(started["step"], started["title"], place, event["reused"], *cost))
             else:
                 failure = event
         runner.wait()

@@ -8,9 +8,9 @@ from typing import Any
 
 from megamul_pdk import library
 
-from .block import Block
+from .block import PhysicalBlock
 from .result import Result, StepCost, Violations
-from .run import FlowError, Step
+from .run import FinishedStep, FlowError
 from .synthesis import Synthesis
 
 # For each count of ``Violations``: the step that found it, what it counts, and the step's report.
@@ -32,9 +32,9 @@ _MACRO_FINDING = "megamul__macro_drc__count:"
 
 
 def measure(
-    block: Block,
+    block: PhysicalBlock,
     synthesis: Synthesis,
-    steps: Sequence[Step],
+    steps: Sequence[FinishedStep],
     tools: Mapping[str, str],
     threads: int,
     tile: Result | None = None,
@@ -124,14 +124,14 @@ def measure(
     )
 
 
-def _cost(runs: Sequence[Step]) -> StepCost:
+def _cost(runs: Sequence[FinishedStep]) -> StepCost:
     return StepCost(
         wall_seconds=round(sum(run.wall_seconds for run in runs), 1),
         cpu_seconds=round(sum(run.cpu_seconds for run in runs), 1),
     )
 
 
-def require_signed_off(result: Result, steps: Sequence[Step]) -> None:
+def require_signed_off(result: Result, steps: Sequence[FinishedStep]) -> None:
     """Raise with the step, the cause and the report of every check that failed."""
 
     def latest(name: str, report: str) -> Path:

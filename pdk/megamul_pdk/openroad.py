@@ -26,6 +26,7 @@ _WHEEL_NEEDS_GLIBC = (2, 38)
 _GLIBC = Environment("glibc", ("sysroot_linux-64==2.39",))
 _ALLOCATOR = Environment("tcmalloc", ("gperftools==2.18.1",))  # glibc's can take half of OpenROAD's time
 _LAUNCHER = Path(__file__).with_name("launcher")
+LAUNCHER_SOURCES = sorted(_LAUNCHER.glob("openroad_main.*"))
 
 
 class Programs(Environment):
@@ -33,10 +34,10 @@ class Programs(Environment):
 
     @property
     def key(self) -> str:
-        sources = sorted(_LAUNCHER.glob("openroad_main.*"))
         used = [each.key for each in (LAYOUT, _ALLOCATOR, _GLIBC)]  # each depends on the system's glibc
         # The programs are scripts with the cache folder's path in them.
-        return f"{self.name}-{cache.digest(used, _WHEEL.version, sources, Path(__file__), str(cache.root()))}"
+        sources = [*LAUNCHER_SOURCES, Path(__file__)]
+        return f"{self.name}-{cache.digest(used, _WHEEL.version, sources, str(cache.root()))}"
 
     def _install(self, prefix: Path) -> None:
         shutil.copytree(_LAUNCHER, prefix / "launcher")

@@ -9,7 +9,7 @@ MAX_COLUMNS = 256
 WORDS_PER_ROW = (1, 2, 4)
 
 
-class Port(NamedTuple):
+class MacroPort(NamedTuple):
     name: str
     direction: Literal["input", "output"]
     bits: int
@@ -49,19 +49,19 @@ class Macro:
         return self.words_per_row == 1 and self.width > MIN_WIDTH
 
     @property
-    def ports(self) -> list[Port]:
+    def ports(self) -> list[MacroPort]:
         """The signal ports. Chip select (``csb``) and write enable (``web``) are active low."""
         return [
-            Port("clk0", "input", 1, "clk0"),
-            Port("csb0", "input", 1, "clk0"),
-            Port("web0", "input", 1, "clk0"),
-            Port("addr0", "input", self.address_bits, "clk0"),
-            Port("din0", "input", self.width, "clk0"),
-            Port("dout0", "output", self.width, "clk0"),
-            Port("clk1", "input", 1, "clk1"),
-            Port("csb1", "input", 1, "clk1"),
-            Port("addr1", "input", self.address_bits, "clk1"),
-            Port("dout1", "output", self.width, "clk1"),
+            MacroPort("clk0", "input", 1, "clk0"),
+            MacroPort("csb0", "input", 1, "clk0"),
+            MacroPort("web0", "input", 1, "clk0"),
+            MacroPort("addr0", "input", self.address_bits, "clk0"),
+            MacroPort("din0", "input", self.width, "clk0"),
+            MacroPort("dout0", "output", self.width, "clk0"),
+            MacroPort("clk1", "input", 1, "clk1"),
+            MacroPort("csb1", "input", 1, "clk1"),
+            MacroPort("addr1", "input", self.address_bits, "clk1"),
+            MacroPort("dout1", "output", self.width, "clk1"),
         ]
 
 

@@ -6,7 +6,7 @@ from amaranth import Module, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from megamul_flow.block import Block
+from megamul_flow.block import PhysicalBlock
 from megamul_flow.synthesis import synthesise
 from megamul_pdk import cache, cells, library
 from megamul_rtl.arithmetic.gate_rows import FullAdderRow, SelectRow
@@ -42,7 +42,7 @@ class Rows(wiring.Component):
 
 @pytest.fixture(scope="module")
 def rows(sky130):
-    return synthesise(Block("rows", export_block(Rows(), "rows"), 100, None, PRESETS["mini"]))
+    return synthesise(PhysicalBlock("rows", export_block(Rows(), "rows"), 100, None, PRESETS["mini"]))
 
 
 def test_columns_become_chosen_cells_unless_an_input_is_constant(rows):
@@ -58,7 +58,7 @@ def test_spaces_in_the_folders_change_nothing(rows, tmp_path, monkeypatch):
     (folder / "tools").symlink_to(cache.root() / "tools")
     for variable in ("TMPDIR", "MEGAMUL_CACHE"):
         monkeypatch.setenv(variable, str(folder))
-    again = synthesise(Block("rows", export_block(Rows(), "rows"), 100, None, PRESETS["mini"]))
+    again = synthesise(PhysicalBlock("rows", export_block(Rows(), "rows"), 100, None, PRESETS["mini"]))
     assert again.netlist.is_relative_to(folder)
     assert again.instances == rows.instances
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from .frame import ROW, SITE, Box, Frame
-from .mesh import VIAS, Supply
+from .mesh import VIAS, SupplyNet
 
 _USES = {"VPWR": "POWER", "VGND": "GROUND"}
 _TRACKS = {
@@ -19,7 +19,7 @@ _TRACKS = {
 _INPUT_GATE_UM2 = 0.063
 
 
-def floorplan_def(top: str, frame: Frame, masters: Mapping[str, str], mesh: Mapping[str, Supply]) -> str:
+def floorplan_def(top: str, frame: Frame, masters: Mapping[str, str], mesh: Mapping[str, SupplyNet]) -> str:
     """``masters`` names the macro of each instance."""
 
     def lines() -> Iterator[str]:
@@ -59,7 +59,7 @@ def floorplan_def(top: str, frame: Frame, masters: Mapping[str, str], mesh: Mapp
     return "\n".join(lines())
 
 
-def abstract_lef(top: str, frame: Frame, directions: Mapping[str, str], mesh: Mapping[str, Supply]) -> str:
+def abstract_lef(top: str, frame: Frame, directions: Mapping[str, str], mesh: Mapping[str, SupplyNet]) -> str:
     def shape(layer: str, box: Box) -> str:
         return f"LAYER {layer} ; RECT {' '.join(f'{edge / 1000:.3f}' for edge in box)} ;"
 

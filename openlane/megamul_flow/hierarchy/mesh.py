@@ -42,7 +42,7 @@ VIAS: dict[str, list[tuple[str, Box]]] = {
 
 
 @dataclass
-class Supply:
+class SupplyNet:
     """One net's metal. ``ports`` are where the level above feeds it."""
 
     wires: list[tuple[str, Box]] = field(default_factory=list)
@@ -50,7 +50,7 @@ class Supply:
     ports: list[tuple[str, Box]] = field(default_factory=list)
 
 
-def tile_mesh(frame: Frame, rings: Mapping[str, Sequence[Box]]) -> dict[str, Supply]:
+def tile_mesh(frame: Frame, rings: Mapping[str, Sequence[Box]]) -> dict[str, SupplyNet]:
     """``rings`` are the upright met4 sides of the macros' own supplies, by net."""
     mesh = {net: _draw(frame, net, rings[net]) for net in NETS}
     for supply in mesh.values():
@@ -58,7 +58,7 @@ def tile_mesh(frame: Frame, rings: Mapping[str, Sequence[Box]]) -> dict[str, Sup
     return mesh
 
 
-def chip_mesh(frame: Frame) -> dict[str, Supply]:
+def chip_mesh(frame: Frame) -> dict[str, SupplyNet]:
     """The chip is fed at a bar down its left edge and one down its right."""
     mesh = {}
     for net, inset in zip(NETS, (8000, 3000), strict=True):
@@ -69,8 +69,8 @@ def chip_mesh(frame: Frame) -> dict[str, Supply]:
     return mesh
 
 
-def _draw(frame: Frame, net: str, others: Sequence[Box]) -> Supply:
-    supply, parity = Supply(), NETS.index(net)
+def _draw(frame: Frame, net: str, others: Sequence[Box]) -> SupplyNet:
+    supply, parity = SupplyNet(), NETS.index(net)
     rails = {}
     for number in range(parity, max(frame.rows) + 2, 2):
         if beside := [frame.rows[row] for row in (number - 1, number) if row in frame.rows]:

@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..block import Block
-from ..project import WIRES, common_settings, copy_sram_views, write_sources
+from ..block import PhysicalBlock
+from ..project import CONSTRAINTS, WIRES, common_settings, copy_sram_views, write_sources
 from ..result import read_result
-from ..synthesis import SCRIPTS, Synthesis
+from ..synthesis import Synthesis
 from . import frame, frame_text, mesh
 from .frame import Box, Frame
 
@@ -32,7 +32,7 @@ _TUNING: dict[str, Any] = {
 _SPARSE_FILL, _PADDING_SITES = 0.2, 8
 
 
-def write_tile(block: Block, synthesis: Synthesis, folder: Path) -> None:
+def write_tile(block: PhysicalBlock, synthesis: Synthesis, folder: Path) -> None:
     """Also writes ``abstract.lef``, which depends on nothing that the flow decides."""
     ((name, views),) = block.macros.items()
     masters = {instance: cell for instance, cell in synthesis.instances.items() if cell == name}
@@ -41,7 +41,7 @@ def write_tile(block: Block, synthesis: Synthesis, folder: Path) -> None:
     plan = frame.tile_frame(cells, list(masters), size, list(directions))
     supplies = mesh.tile_mesh(plan, _rings(views.lef.read_text(), plan, size[1]))
 
-    write_sources(block, synthesis, folder, _TILE_BORDER, (SCRIPTS / "border_constraints.sdc").read_text())
+    write_sources(block, synthesis, folder, _TILE_BORDER, (CONSTRAINTS / "border.sdc").read_text())
     (folder / "abstract.lef").write_text(frame_text.abstract_lef(block.rtl.top, plan, directions, supplies))
     files = copy_sram_views(block, name, folder)
     assert block.plan is not None
@@ -49,7 +49,7 @@ def write_tile(block: Block, synthesis: Synthesis, folder: Path) -> None:
     _write_level(block, folder, plan, masters, supplies, synthesis, {name: files}, "vccd1 vssd1")
 
 
-def write_chip(block: Block, synthesis: Synthesis, tile: Path, folder: Path) -> None:
+def write_chip(block: PhysicalBlock, synthesis: Synthesis, tile: Path, folder: Path) -> None:
     """``tile`` is the folder of the tile's signed-off views."""
     result = read_result(tile / "result.json")
     masters = {instance: cell for instance, cell in synthesis.instances.items() if cell == result.top}
@@ -58,7 +58,7 @@ def write_chip(block: Block, synthesis: Synthesis, tile: Path, folder: Path) -> 
     cells = sum(synthesis.areas_um2().values())
     plan = frame.chip_frame(cells, numbered, size, list(_directions(block)))
 
-    write_sources(block, synthesis, folder, _CHIP_BORDER, (SCRIPTS / "border_constraints.sdc").read_text())
+    write_sources(block, synthesis, folder, _CHIP_BORDER, (CONSTRAINTS / "border.sdc").read_text())
     (folder / "macros").mkdir(exist_ok=True)
 
     def copy(view: str, name: str | None = None) -> list[str]:
@@ -81,11 +81,11 @@ def write_chip(block: Block, synthesis: Synthesis, tile: Path, folder: Path) -> 
 
 
 def _write_level(
-    block: Block,
+    block: PhysicalBlock,
     folder: Path,
     plan: Frame,
     masters: Mapping[str, str],
-    supplies: Mapping[str, mesh.Supply],
+    supplies: Mapping[str, mesh.SupplyNet],
     synthesis: Synthesis,
     views: Mapping[str, dict[str, Any]],
     supply_pins: str,
@@ -113,7 +113,7 @@ def _write_level(
     (folder / "config.json").write_text(json.dumps(settings, indent=2) + "\n")
 
 
-def _directions(block: Block) -> dict[str, str]:
+def _directions(block: PhysicalBlock) -> dict[str, str]:
     """``input`` or ``output``, for each bit of each port."""
     return {
         f"{name}[{bit}]" if top_bit else name: direction

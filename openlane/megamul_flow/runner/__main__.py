@@ -4,9 +4,6 @@ Reports to its caller in JSON lines on stdout. LibreLane's own chatter goes to s
 """
 
 import argparse
-import ast
-import hashlib
-import inspect
 import json
 import os
 import resource
@@ -23,10 +20,8 @@ from librelane.flows import Flow
 from librelane.state import State
 from librelane.steps import StepError, StepException
 
-from . import levels, lifeline
-from .checks import LayoutVersusSchematicWithNetgen
-from .finishing import FIRST_GDS_CHECK
-from .steps import sequence
+from . import keys, lifeline, sequences
+from .checks.steps import LayoutVersusSchematicWithNetgen
 
 
 def main() -> int:
@@ -62,23 +57,23 @@ def main() -> int:
     state = State({"nl": librelane.common.Path(str(netlist))})
     extent = {"netgen": bool(options.netgen), "place_only": options.place_only}
     if options.level:
-        kinds = levels.sequence(is_tile=options.level == "tile", **extent)
+        kinds = sequences.level(is_tile=options.level == "tile", **extent)
     else:
-        kinds = sequence(macros=bool(config["MACROS"]), magic=options.magic, **extent)
-    key = _digest(options.tools, options.pdk_root, netlist.read_text())
+        kinds = sequences.flat(macros=bool(config["MACROS"]), magic=options.magic, **extent)
+    key = keys.digest(options.tools, options.pdk_root, netlist.read_text())
 
     for number, kind in enumerate(kinds, 1):
-        if options.gds and kind is FIRST_GDS_CHECK:
+        if options.gds and kind is sequences.FIRST_GDS_CHECK:
             state = State(
                 state, overrides={"gds": librelane.common.Path(str(options.gds))}, metrics=state.metrics
             )
-            key = _digest(key, hashlib.sha256(options.gds.read_bytes()).hexdigest())
+            key = keys.digest(key, keys.contents([options.gds]))
             home = options.gds.parent
         step = kind(config=config, state_in=state)
         folder = home / f"{number:02}-{librelane.common.slugify(step.id)}"
-        key = _digest(key, _inputs(step, project))
+        key = keys.digest(key, _inputs(step, project))
         if kind is LayoutVersusSchematicWithNetgen:
-            key = _digest(key, options.netgen)
+            key = keys.digest(key, options.netgen)
         record = folder / "finished.json"
         reused = record.exists() and json.loads(record.read_text())["key"] == key
         report(event="start", step=step.id, title=step.name, folder=str(folder), total=len(kinds))
@@ -112,10 +107,7 @@ def _inputs(step: Any, project: Path) -> list[object]:
     text = json.dumps(settings, sort_keys=True, ensure_ascii=False)
     files = [path for path in sorted(project.rglob("*")) if path.is_file() and str(path) in text]
     files = [path for path in files if path.suffix not in getattr(step, "unread", ())]
-    files += getattr(step, "sources", [])
-    ours = [kind for kind in type(step).__mro__ if kind.__module__.startswith(f"{__package__}.")]
-    contents = [hashlib.sha256(path.read_bytes()).hexdigest() for path in files]
-    return [step.id, text, contents, [ast.dump(ast.parse(inspect.getsource(kind))) for kind in ours]]
+    return [step.id, text, keys.contents([*files, *getattr(step, "sources", []), *keys.code_of(type(step))])]
 
 
 def _cause(error: Exception, folder: Path) -> str:
@@ -126,10 +118,6 @@ def _cause(error: Exception, folder: Path) -> str:
 
 def _line_buffered(path: str, mode: str = "r", **options: Any) -> Any:
     return Path(path).open(mode, buffering=-1 if "b" in mode else 1, **options)
-
-
-def _digest(*inputs: object) -> str:
-    return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
 
 
 def _cpu_seconds() -> float:

@@ -3,19 +3,27 @@
 from pathlib import Path
 from typing import Any
 
+from librelane.state import DesignFormat
 from librelane.steps import OpenROAD
-
-SCRIPTS = Path(__file__).parents[1] / "scripts"
 
 
 class Scripted:
-    """``sources`` are the files that decide a step's result. The first runs, unless ``script`` is set."""
+    """``sources`` are the scripts that a step starts and the data that it reads. ``keys`` finds the rest.
+
+    The first runs, unless ``script`` is set.
+    """
 
     sources: tuple[Path, ...]
     script: Path | None = None
 
     def get_script_path(self) -> str:
         return str(self.script or self.sources[0])
+
+
+class DatabaseOnly:
+    """Netlists and DEF take longer to write than many of these steps take to run."""
+
+    outputs: Any = (DesignFormat.ODB,)
 
 
 class SignoffScript(Scripted, OpenROAD.OpenROADStep):

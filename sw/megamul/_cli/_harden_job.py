@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from megamul_flow.block import Block
+from megamul_flow.block import PhysicalBlock
 from megamul_flow.harden import Placement, find_signed_off, harden, place
 from megamul_flow.result import Result
 from megamul_flow.run import FlowError
@@ -29,7 +29,7 @@ class Request:
     names_blocks: bool
     """Whether each line of progress starts with its block."""
 
-    def run(self, block: Block, note: Callable[[str], None]) -> Placement | Hardened:
+    def run(self, block: PhysicalBlock, note: Callable[[str], None]) -> Placement | Hardened:
         def show_step(number: int, total: int, title: str) -> None:
             note(f"{block.name} " * self.names_blocks + f"[{number:2}/{total}] {title}")
 
@@ -44,7 +44,7 @@ class Request:
         return Hardened(layout.result, gds)
 
 
-def copy_views(block: Block, result: Result, folder: Path) -> None:
+def copy_views(block: PhysicalBlock, result: Result, folder: Path) -> None:
     """From the signed-off copy, since a chip that waited for this tile may be rewriting its project."""
     views = find_signed_off(block)
     if not views or (views / "result.json").read_text() != result.text():

@@ -15,7 +15,7 @@ from megamul_rtl.config import PRESETS, ChipConfig
 
 if TYPE_CHECKING:
     from megamul._cli._harden_job import Hardened, Request
-    from megamul_flow.block import Block
+    from megamul_flow.block import PhysicalBlock
     from megamul_flow.harden import Placement
     from megamul_flow.result import Result
 
@@ -135,7 +135,7 @@ def command(
     _print(shown, several, as_json)
 
 
-def _export(block: "Block", folder: Path, as_json: bool) -> _Shown:
+def _export(block: "PhysicalBlock", folder: Path, as_json: bool) -> _Shown:
     from megamul_flow.project import write_project
     from megamul_flow.synthesis import synthesise
 
@@ -147,8 +147,8 @@ def _export(block: "Block", folder: Path, as_json: bool) -> _Shown:
 
 
 def _run(
-    request: "Request", blocks: Sequence["Block"], scheduler: str | None, workers: int | None
-) -> Iterator[tuple["Block", "Placement | Hardened | str"]]:
+    request: "Request", blocks: Sequence["PhysicalBlock"], scheduler: str | None, workers: int | None
+) -> Iterator[tuple["PhysicalBlock", "Placement | Hardened | str"]]:
     """Each block as it ends. A lone one needs no cluster."""
     if len(blocks) == 1 and scheduler is None:
         with _console.progress("Placing" if request.place_only else "Hardening"):
@@ -166,7 +166,7 @@ def _run(
 
 
 def _deliver(
-    block: "Block", outcome: "Placement | Hardened | str", folder: Path, record: str | None
+    block: "PhysicalBlock", outcome: "Placement | Hardened | str", folder: Path, record: str | None
 ) -> _Shown:
     """Copy out a layout that is signed off, and keep its result under the name ``record``."""
     from megamul._cli._harden_job import copy_views
@@ -190,7 +190,7 @@ def _deliver(
     return _layout(outcome.result, folder / f"{block.rtl.top}.gds")
 
 
-def _print(blocks: Iterator[tuple["Block", _Shown]], several: bool, as_json: bool) -> None:
+def _print(blocks: Iterator[tuple["PhysicalBlock", _Shown]], several: bool, as_json: bool) -> None:
     """Tables come as their blocks end, and failures once all have."""
     data, failures = {}, {}
     for block, shown in blocks:

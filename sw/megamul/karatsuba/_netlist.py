@@ -1,6 +1,6 @@
 """The accelerator as sky130 cells."""
 
-from megamul_flow.block import LOGIC_MHZ, Block
+from megamul_flow.block import LOGIC_MHZ, PhysicalBlock
 from megamul_flow.synthesis import Synthesis, synthesise
 from megamul_rtl.karatsuba.config import KaratsubaConfig
 from megamul_sim.karatsuba.hosts import accelerator_design
@@ -8,4 +8,4 @@ from megamul_sim.karatsuba.hosts import accelerator_design
 
 def synthesised(sizes: KaratsubaConfig) -> Synthesis:
     """The netlist that ``megamul harden --block karatsuba`` starts from."""
-    return synthesise(Block("karatsuba", accelerator_design(sizes), LOGIC_MHZ, None, sizes.ports))
+    return synthesise(PhysicalBlock("karatsuba", accelerator_design(sizes), LOGIC_MHZ, None, sizes.ports))

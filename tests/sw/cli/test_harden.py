@@ -15,7 +15,7 @@ from layouts import layout
 from megamul._cli import _harden_job
 from megamul._sweep.cluster import run_jobs
 from megamul_flow import block, harden, project, result, signoff, synthesis
-from megamul_flow.run import FlowError, Step
+from megamul_flow.run import FinishedStep, FlowError
 from megamul_rtl.export import Design
 from megamul_sram import sub_cache
 
@@ -35,7 +35,7 @@ def flow(tmp_path, monkeypatch):
             flow.routed.append(name)
             flow.hooks.get(name, lambda: None)()
             (folder / "gds").write_text(name)
-        return [Step("Megamul.DRC", "DRC", folder, False, 0, 0, 0)]
+        return [FinishedStep("Megamul.DRC", "DRC", folder, False, 0, 0, 0)]
 
     def measure(block, synthesis, steps, tools, threads, tile):
         found = flow.violations.get(block.name, {})
@@ -58,7 +58,7 @@ def flow(tmp_path, monkeypatch):
     monkeypatch.setattr(harden, "run_steps", run_steps)
     monkeypatch.setattr(signoff, "measure", measure)
     views = property(lambda self: {f"{self.result.top}.gds": self.steps[0].folder / "gds"})
-    monkeypatch.setattr(harden.Layout, "views", views)
+    monkeypatch.setattr(harden.RoutedLayout, "views", views)
     return flow
 
 

@@ -13,7 +13,7 @@ from megamul._chip.configuration import describe, resolve
 from megamul._report.basis.calibration import Calibration, Cells, LaneEnergy, Sample
 from megamul._report.basis.parts import PARTS, part_of
 from megamul_flow import netlist
-from megamul_flow.block import SRAM_MHZ, Block, build_block
+from megamul_flow.block import SRAM_MHZ, PhysicalBlock, build_block
 from megamul_flow.synthesis import Synthesis, synthesise
 from megamul_pdk import cache, cells, library
 from megamul_pdk.tools import STA
@@ -115,7 +115,7 @@ def measure_lane(*, routed: bool) -> LaneEnergy:
     )
 
 
-class _BlockWithoutOpenRam(Block):
+class _BlockWithoutOpenRam(PhysicalBlock):
     """Synthesis needs only the macros' ports. Its netlist is the one that the flow makes, and is shared."""
 
     @cached_property

@@ -1,0 +1,1 @@
+"""Clock-tree synthesis, and useful skew for the SRAMs."""

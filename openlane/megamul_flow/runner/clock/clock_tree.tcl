@@ -1,0 +1,139 @@
+# The clock tree of a tile or a spine. OpenROAD's is an H, which leaves over a nanosecond of skew on shapes like these.
+#
+# The registers are halved again and again, with a buffer amid each part. The quicker branches are then delayed, each
+# as near the root as can be, so that neighbours share the delay and its variation.
+source $::env(SCRIPTS_DIR)/openroad/common/io.tcl
+read_current_odb
+source $::env(SCRIPTS_DIR)/openroad/common/set_rc.tcl
+source [file dirname [info script]]/../placement/buffers.tcl
+
+set family clock
+set repeater clkbuf_16
+set pad_delay 0.103 ;# of a clkbuf_2 with a short wire, the one size that delays both edges alike
+set leaf_loads 24
+set leaf_size 160000
+
+# In ns.
+proc arrival {pin} {
+    set vertex [lindex [[sta::find_pin [[$pin getInst] getName]/[[$pin getMTerm] getName]] vertices] 0]
+    lassign [$vertex arrivals_clk rise [get_clocks clk] rise] early late
+    return [expr {($early + $late) / 2 * 1e9}]
+}
+
+# Delays a buffer's input by at most `ns`, and returns by about how much.
+proc pad {pin ns} {
+    set count [expr {max(0, int(($ns - 0.02) / $::pad_delay))}]
+    if {!$count} { return 0 }
+    set net [$pin getNet]
+    for {set added 0} {$added < $count} {incr added} { set net [buffer $net clkbuf_2 [place_of $pin]] }
+    $pin disconnect
+    $pin connect $net
+    return [expr {0.02 + $count * $::pad_delay}]
+}
+
+# The sink nearest the middle, since the middle itself may be on a macro.
+proc middle {sinks} {
+    set centre [list [mean [extent $sinks 1]] [mean [extent $sinks 2]]]
+    set ranked [lmap sink $sinks { list [lrange $sink 1 2] [distance [lrange $sink 1 2] $centre] }]
+    return [lindex [lsort -integer -index 1 $ranked] 0 0]
+}
+
+# Large parts are halved by length, and small ones by count so that the leaves are full.
+proc halves {sinks} {
+    set axis [longer_axis $sinks]
+    set sinks [lsort -integer -index $axis $sinks]
+    set leaves [expr {([llength $sinks] + $::leaf_loads - 1) / $::leaf_loads}]
+    if {[tcl::mathfunc::max {*}[size $sinks]] > $::span || $leaves == 1} {
+        set last [lsearch -bisect -integer -index $axis $sinks [mean [extent $sinks $axis]]]
+    } else {
+        set last [expr {[llength $sinks] * ($leaves / 2) / $leaves - 1}]
+    }
+    return [list [lrange $sinks 0 $last] [lrange $sinks $last+1 end]]
+}
+
+# Returns a branch: the input of its buffer, and either its branches or, in a leaf, one of its clock pins and
+# the delay from there to a register.
+proc grow {net from sinks} {
+    set place [middle $sinks]
+    set net [repeat $net $from $place]
+    if {[is_leaf $sinks]} {
+        set net [buffer $net clkbuf_8 $place]
+        foreach sink $sinks { [lindex $sink 0] connect $net }
+        return [list [input_for $net] {} [lindex $sinks 0 0] 0]
+    }
+    set net [buffer $net clkbuf_16 $place]
+    set across [half_perimeter $sinks]
+    set parts [list $sinks]
+    foreach widest [list Inf [expr {2 * $::span}] $::span] {
+        if {$across < $widest} { set parts [concat {*}[lmap part $parts { expr {[is_leaf $part] ? [list $part] : [halves $part]} }]] }
+    }
+    return [list [input_for $net] [lmap part $parts { grow $net $place $part }]]
+}
+
+# Notes when the clock reaches the last register of each branch.
+proc measure {branch} {
+    lassign $branch input branches register inside
+    set times [expr {$register ne "" ? [arrival $register] + $inside : [lmap smaller $branches { measure $smaller }]}]
+    return [set ::latest($input) [tcl::mathfunc::max {*}$times]]
+}
+
+proc balance {branch due share} {
+    lassign $branch input branches
+    set added [pad $input [expr {$share * ($due - $::latest($input))}]]
+    foreach smaller $branches {
+        set rest [expr {$share < 1 ? $::latest($input) : $due - $added}]
+        balance $smaller $rest $share
+    }
+}
+
+# From a tile's clock pin to its first register, in ns.
+proc tile_depth {} {
+    set file [open [lindex $::env(_MACRO_LIBS) 0]]
+    regexp {min_clock_tree_path[^"]*"([\d.]+)"} [read $file] - depth
+    close $file
+    return $depth
+}
+
+# A tile is a leaf with a tree of its own inside.
+proc tile_branch {net from tile} {
+    set pin [$tile findITerm clk]
+    set first [buffer $net clkbuf_16 $from]
+    $pin connect [repeat $first $from [place_of $pin]]
+    return [list [input_for $first] {} $pin [expr {[tile_depth] + $::pad_delay}]]
+}
+
+set clock [$::block findNet clk]
+$clock setSigType CLOCK
+lassign {} sinks tiles srams
+foreach pin [$clock getITerms] {
+    $pin disconnect
+    switch [[$pin getMTerm] getName] {
+        CLK { lappend sinks [list $pin {*}[[$pin getInst] getLocation]] }
+        clk { lappend tiles [$pin getInst] }
+        clk1 { lappend srams [$pin getInst] }
+    }
+}
+set port [lrange [[$::block findBTerm clk] getFirstPinLocation] 1 2]
+set centre [middle $sinks]
+set trunk [buffer $clock clkbuf_16 $port]
+if {[llength $tiles]} {
+    set fork [buffer [repeat $trunk $port $centre] clkbuf_16 $centre]
+    set branches [lmap tile $tiles { tile_branch $fork $centre $tile }]
+    set tree [list [input_for $fork] [list [grow $fork $centre $sinks] {*}$branches]]
+} else {
+    set tree [grow $trunk $port $sinks]
+}
+set_propagated_clock [all_clocks]
+
+# In two goes, since a pad's delay is only roughly known until it stands on a site.
+estimate_parasitics -placement
+balance $tree [measure $tree] 0.85
+source $::env(SCRIPTS_DIR)/openroad/common/dpl.tcl
+estimate_parasitics -placement
+balance $tree [measure $tree] 1
+if {[llength $srams]} {
+    estimate_parasitics -placement
+    source [file dirname [info script]]/sram_clocks.tcl
+}
+source $::env(SCRIPTS_DIR)/openroad/common/dpl.tcl
+write_views

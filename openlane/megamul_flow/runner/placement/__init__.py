@@ -1,0 +1,1 @@
+"""From a netlist to placed and buffered cells."""

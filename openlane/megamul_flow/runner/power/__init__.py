@@ -1,0 +1,1 @@
+"""Power connection and IR drop."""

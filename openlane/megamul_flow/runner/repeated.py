@@ -1,0 +1,16 @@
+"""Steps that come round again after a repair."""
+
+from typing import Any
+
+
+def after_repair(kind: Any) -> Any:
+    """The same step once more, which does nothing if hold needed no repair."""
+
+    def run(self: Any, state_in: Any, **kwargs: Any) -> Any:
+        return (
+            kind.run(self, state_in, **kwargs)
+            if state_in.metrics["megamul__hold_repair__count"]
+            else ({}, {})
+        )
+
+    return type(kind.__name__, (kind,), {"__module__": __name__, "run": run, "name": f"{kind.name}, Again"})

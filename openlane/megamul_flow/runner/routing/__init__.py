@@ -1,0 +1,1 @@
+"""The steps around our own router."""

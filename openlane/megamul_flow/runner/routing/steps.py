@@ -1,0 +1,55 @@
+"""Hands the placed design to the program in ``megamul_flow/router``, and takes its wires back."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from librelane.state import DesignFormat
+from librelane.steps import OpenROAD
+
+from ..scripted import Scripted
+
+_HERE = Path(__file__).parent
+_FLOW = _HERE.parents[1]
+_ROUTES = "megamul__routes"
+_MACRO = re.compile(r"^MACRO (\w+)$(.*?)^END +\1", re.MULTILINE | re.DOTALL)
+_PIN = re.compile(r"^ +PIN (\S+)$(.*?)^ +END \1", re.MULTILINE | re.DOTALL)
+
+
+def antenna_areas(lefs: Iterable[Path]) -> str:
+    """A Tcl dictionary from ``cell/pin`` to its gate and diffusion areas."""
+    lines = []
+    for lef in lefs:
+        for cell, pins in _MACRO.findall(lef.read_text()):
+            for pin, text in _PIN.findall(pins):
+                found = (re.search(rf"ANTENNA{kind}AREA +([\d.]+)", text) for kind in ("GATE", "DIFF"))
+                lines.append(f"{cell}/{pin} {{{' '.join(area[1] if area else '0' for area in found)}}}\n")
+    return "".join(lines)
+
+
+class GridRoute(Scripted, OpenROAD.OpenROADStep):
+    """Run again after a repair, it routes the nets that have changed and keeps the rest."""
+
+    id = "Megamul.Route"
+    name = "Routing"
+    outputs = (DesignFormat.ODB, DesignFormat.DEF, DesignFormat.NETLIST, DesignFormat.POWERED_NETLIST)
+    sources = (
+        _HERE / "routing_problem.tcl",
+        _HERE / "routed.tcl",
+        _FLOW / "router_program.py",
+        *sorted((_FLOW / "router").iterdir()),
+    )
+
+    def run(self, state_in: Any, **kwargs: Any) -> Any:
+        folder = Path(self.step_dir)
+        lefs = [*self.config["CELL_LEFS"], *self.toolbox.get_macro_views(self.config, DesignFormat.LEF)]
+        (folder / "antenna_areas.txt").write_text(antenna_areas(map(Path, lefs)))
+        super().run(state_in, **kwargs)
+        checkpoint = [state_in.metrics[_ROUTES]] if _ROUTES in state_in.metrics else []
+        routed = self.run_subprocess(["router", self.step_dir, *checkpoint], log_to=folder / "router.log")
+        self.script = self.sources[1]
+        views, metrics = super().run(state_in, **kwargs)
+        for large in ("problem.txt", "wires.def"):
+            (folder / large).unlink()
+        return views, metrics | routed["generated_metrics"] | {_ROUTES: str(folder / "routes.bin")}

@@ -1,0 +1,1 @@
+"""Extraction, static timing, and repair on the routed wires."""

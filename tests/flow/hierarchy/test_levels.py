@@ -1,0 +1,122 @@
+"""A small chip of two tiles goes through both levels of the hierarchical flow."""
+
+from pathlib import Path
+
+import pytest
+
+from layouts import with_metrics
+from megamul_flow import router_program
+from megamul_flow.block import TILE_MHZ, PhysicalBlock
+from megamul_flow.harden import find_signed_off, harden
+from megamul_flow.hierarchy.project import write_chip
+from megamul_flow.result import read_result
+from megamul_flow.run import FlowError, run_steps
+from megamul_flow.runner.timing import slacks
+from megamul_flow.synthesis import synthesise
+from megamul_flow.toolset import Toolset
+from megamul_rtl.config import PRESETS
+from megamul_rtl.export import Design
+from megamul_sram import sub_cache
+from megamul_sram.plan import Plan, plan_sub_cache
+
+SOURCES = Path(__file__).with_name("small_chip")
+PLAN = Plan(96, plan_sub_cache(32).macro)
+
+pytestmark = pytest.mark.xdist_group("levels")
+
+
+@pytest.fixture(scope="module")
+def chip(sky130):
+    files = {path.name: path.read_text() for path in SOURCES.iterdir()}
+    files[f"{sub_cache.DEEP_MODULE}.v"] = sub_cache.verilog(PLAN, registered=True)
+    inside = {name: text for name, text in files.items() if name != "megamul.v"}
+    tile = PhysicalBlock("tile", Design("megamul_tile", inside), TILE_MHZ, PLAN, PRESETS["shuttle"])
+    return PhysicalBlock("chip", Design("megamul", files), TILE_MHZ, None, PRESETS["shuttle"], tile)
+
+
+@pytest.fixture(scope="module")
+def layout(chip):
+    return harden(chip, threads=1)
+
+
+def test_both_levels_are_signed_off(layout):
+    layout.require_signed_off()
+    result, tile = layout.result, layout.result.tile
+    assert tile.signed_off
+    assert (tile.macros, result.macros) == ({PLAN.macro.name: 6}, {PLAN.macro.name: 12})
+    assert result.area_mm2 > 2 * tile.area_mm2
+    assert result.power_w > 2 * tile.power_w
+    assert result.ir_drop_mv > tile.ir_drop_mv > 0
+
+
+def test_the_chip_is_timed_through_its_tiles(layout):
+    result = layout.result
+    assert min(result.border_slack_ns.values()) > 0
+    # The spine is trivial, so the SRAM sets the clock, but for the duty cycle that reaches the tiles.
+    assert result.fmax_mhz["tt"] == pytest.approx(result.tile.fmax_mhz["tt"], rel=0.05)
+    assert result.fmax_with_parasitics_mhz < 0.8 * result.fmax_mhz["tt"]
+
+
+def test_the_paths_from_reset_to_the_valid_outputs_are_timed(layout):
+    figures = layout.steps[-1].state["timing_figures"]["nom_tt_025C_1v80"]
+    setups = {
+        (group.start, group.end): group for group in slacks.groups(slacks.read_rows(Path(figures)), "setup")
+    }
+    near, far = setups["reset", "output"], setups["reset", "valid"]
+    assert (near.span, far.span, setups["rise", "valid"].span) == pytest.approx((0.65, 1.65, 0.8))
+    period = 1000 / TILE_MHZ
+    assert 0 < near.slack < near.span * period < far.slack < far.span * period
+
+
+def test_the_views_of_both_levels_are_written_and_the_run_is_reused(chip, layout, tmp_path):
+    again = harden(chip)
+    assert all(step.reused for step in again.steps + again.tile.steps)
+    again.write(tmp_path)
+    assert read_result(tmp_path / "result.json").tile == read_result(tmp_path / "tile" / "result.json")
+    assert (tmp_path / "megamul.gds").stat().st_size > (tmp_path / "tile" / "megamul_tile.gds").stat().st_size
+    assert len(list(tmp_path.glob("tile/*.lib"))) == 10
+
+
+def test_a_hold_failure_at_the_chips_level_fails_the_chip(chip, layout, tmp_path):
+    changed = with_metrics(chip, layout, tmp_path, {"timing__hold_vio__count__corner:min_ff_n40C_1v95": 1})
+    with pytest.raises(FlowError, match=r"found 1 hold violations \(see (\S+)summary.rpt\)") as failure:
+        changed.require_signed_off()
+    assert Path(str(failure.value).rpartition("see ")[2][:-1]).exists()
+
+
+@pytest.fixture(scope="module")
+def late_input(chip, layout, tmp_path_factory):
+    """The steps up to timing, of a chip with one input that comes a whole period late."""
+    folder = tmp_path_factory.mktemp("late_input")
+    write_chip(chip, synthesise(chip), find_signed_off(chip.tile), folder / "project")
+    with (folder / "project" / "signoff.sdc").open("a") as constraints:
+        constraints.write("set_input_delay {*}$border $period [get_ports {s_axis_data_tdata[3]}]\n")
+    return run_chip(folder, until="Megamul.Timing")
+
+
+def run_chip(folder, until):
+    return run_steps(folder, Toolset(), threads=1, progress=lambda *step: None, level="chip", until=until)
+
+
+def test_a_register_that_fails_setup_after_routing_is_clocked_later(late_input):
+    listed = next(step.folder for step in late_input if step.id == "Megamul.NearSetup")
+    ((pin, lacking_ns),) = slacks.read_rows(listed / "max_tt_025C_1v80.tsv")["late_clock"]
+    assert pin.startswith("beat_3")
+    assert float(lacking_ns) > 0.25  # the margin, so its slack was negative
+
+    metrics = late_input[-1].state["metrics"]
+    assert metrics["timing__setup__ws__corner:max_tt_025C_1v80"] > 0
+    assert metrics["timing__hold__ws__corner:min_ff_n40C_1v95"] > 0
+
+
+def test_a_run_stops_as_soon_as_routing_leaves_violations(late_input, tmp_path, monkeypatch):
+    router = tmp_path / "router"
+    router.write_text(f'#!/bin/sh\n"{router_program.path()}" "$@"\necho %OL_METRIC_I route__drc_errors 2\n')
+    router.chmod(0o755)
+    monkeypatch.setattr(router_program, "path", lambda: router)
+    routed = next(step.folder for step in late_input if step.id == "Megamul.Route")
+    (routed / "finished.json").unlink()
+
+    for _ in ("run", "reused"):
+        with pytest.raises(FlowError, match=r"Route failed: 2 routing violations .+/router.log\)$"):
+            run_chip(routed.parents[1], until="Megamul.Timing")

@@ -1,0 +1,68 @@
+from io import StringIO
+
+import pytest
+
+from megamul_flow.runner.timing import parasitics
+
+RULES = """LayerCount 6
+DensityRate 1  0
+
+DensityModel 0
+Metal 2 RESOVER 0
+DIST count 2 width 0.14
+0 0 0 0.0012
+0 0.3 0 0.0012
+END DIST
+Metal 2 OVER 0
+DIST count 1 width 0.14
+0.14 7e-05 1e-05 0.0012
+END DIST
+END DensityModel 0
+"""
+
+NET = """*D_NET *1 7:14
+*CONN
+*I *5:X O
+*I *6:A I
+*CAP
+1 *5:X 1:2:0
+2 *6:A *2:4 2:4:0
+3 *3:1 *6:A 4:8:0
+*RES
+1 *5:X *6:A 30:40:10
+*END
+"""
+
+
+def technology(sheet, *cuts):
+    vias = zip(("mcon", "via", "via2", "via3"), cuts, strict=True)
+    layers = {"met1": f"RPERSQ {sheet}", **dict(vias)}
+    return "".join(f"LAYER {name}\n  RESISTANCE {ohms} ;\nEND {name}\n" for name, ohms in layers.items())
+
+
+def test_each_model_takes_its_resistance_from_the_technology_and_keeps_its_capacitance():
+    rules = parasitics.combined_rules([RULES] * 2, [technology(sheet, 1, 1, 1, 1) for sheet in (0.14, 0.28)])
+    lines = rules.splitlines()
+    assert "DensityRate 3  0 1 2" in lines
+    assert [line.split()[-1] for line in lines if line.startswith("0 0.3")] == ["0.001", "0.002", "0"]
+    assert lines.count("0.14 7e-05 1e-05 0.0012") == 3
+
+
+def test_the_via_furthest_from_nominal_stands_for_all():
+    nominal = technology(1, 10, 4, 4, 4)
+    assert parasitics.via_scale(technology(1, 20, 12, 8, 8), nominal) == 3
+    assert parasitics.via_scale(technology(1, 5, 1, 2, 2), nominal) == 0.25
+    assert parasitics.via_scale(nominal, nominal) == 1
+
+
+def test_coupling_is_grounded_at_the_nets_own_node_and_only_vias_are_scaled():
+    files = [StringIO(), StringIO()]
+    parasitics.split(StringIO("*C_UNIT 1 PF\n" + NET), files, [1, 3])
+    assert "*CAP\n1 *5:X 1\n2 *6:A 6\n*RES\n3 *5:X *6:A 30\n*END\n" in files[0].getvalue()
+    assert "*CAP\n1 *5:X 2\n2 *6:A 12\n*RES\n3 *5:X *6:A 60\n*END\n" in files[1].getvalue()
+    assert files[1].getvalue().startswith("*C_UNIT 1 PF\n*D_NET *1 14\n*CONN\n*I *5:X O\n")
+
+
+def test_a_file_that_is_cut_short_is_refused():
+    with pytest.raises(ValueError, match="end within a net"):
+        parasitics.split(StringIO(NET.removesuffix("*END\n")), [StringIO()], [1])
