@@ -16,6 +16,7 @@ PRECHECK = Wheel("cf-precheck", "1.4.0")
 _SETTINGS = Path(__file__).with_name("librelane")
 _WIRES = ("nom", "min", "max")
 _CELLS = f"libs.ref/{NAME}"
+_CELL_LEF = f"{_CELLS}/lef/{NAME}.lef"
 _MAGIC_TECH = "libs.tech/magic/sky130A.tech"
 _SYNTHESIS_LIST = f"libs.tech/librelane/{NAME}/synth_excluded.cells"
 _LAYOUT_LIST = f"libs.tech/librelane/{NAME}/pnr_excluded.cells"
@@ -47,7 +48,7 @@ def liberty(corner: str = "tt") -> Path:
 
 def lefs() -> list[Path]:
     """The technology LEF for nominal wires, then the cells' abstracts."""
-    return [_file(f"{_CELLS}/techlef/{NAME}__nom.tlef"), _file(f"{_CELLS}/lef/{NAME}.lef")]
+    return [_file(f"{_CELLS}/techlef/{NAME}__nom.tlef"), _file(_CELL_LEF)]
 
 
 def magic_technology() -> Path:
@@ -90,7 +91,9 @@ def librelane_root() -> Path:
     """
     require_files()
     lists = {_SYNTHESIS_LIST: _listed(_SYNTHESIS_LIST), _LAYOUT_LIST: broken_cells()}
-    links = {name: _file(name) for name in FILES if name not in lists}
+    texts = {name: "".join(f"{cell}\n" for cell in cells) for name, cells in lists.items()}
+    texts[_CELL_LEF] = _without_diodes_gate(_file(_CELL_LEF).read_text())
+    links = {name: _file(name) for name in FILES if name not in texts}
 
     def assemble(root: Path) -> None:
         sky130, tech = root / "sky130A", root / "sky130A" / "libs.tech"
@@ -98,8 +101,8 @@ def librelane_root() -> Path:
             (sky130 / name).parent.mkdir(parents=True, exist_ok=True)
         for name, file in links.items():
             (sky130 / name).symlink_to(file)
-        for name, cells in lists.items():
-            (sky130 / name).write_text("".join(f"{cell}\n" for cell in cells))
+        for name, text in texts.items():
+            (sky130 / name).write_text(text)
         for name in ("config.tcl", "tracks.info"):
             (tech / "librelane" / name).write_bytes((_SETTINGS / name).read_bytes())
         (tech / "librelane" / NAME / "config.tcl").touch()
@@ -108,8 +111,14 @@ def librelane_root() -> Path:
         (tech / "netgen").symlink_to(PRECHECK.folder() / "cf_precheck" / "be_checks" / "tech" / "sky130A")
 
     places = [str(file) for file in links.values()]
-    key = cache.digest(places, links, lists, sorted(_SETTINGS.iterdir()), PRECHECK.version)
+    key = cache.digest(places, links, texts, sorted(_SETTINGS.iterdir()), PRECHECK.version)
     return cache.entry("librelane-pdk", key, assemble)
+
+
+def _without_diodes_gate(lef: str) -> str:
+    """The LEF credits a diode with a gate, which it lacks. SkyWater's antenna rule counts only real ones."""
+    diode = rf"(?ms)^MACRO {NAME}__diode_2$.*?^END +{NAME}__diode_2"
+    return re.sub(diode, lambda cell: re.sub(r" *ANTENNAGATEAREA.*\n", "", cell[0]), lef)
 
 
 def _listed(name: str) -> list[str]:

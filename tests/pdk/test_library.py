@@ -39,6 +39,14 @@ def test_each_layout_is_read_without_its_comments(install, folder, renamed):
     assert [cell for cell in library.broken_cells() if library.NAME not in cell] == ["first", "second"]
 
 
+def test_the_flow_credits_a_diode_with_no_gate(sky130):
+    ours = library.librelane_root() / "sky130A" / library.lefs()[1].relative_to(sky130)
+    lef = ours.read_text()
+    diode = lef[lef.index(f"MACRO {library.NAME}__diode_2") : lef.index(f"END {library.NAME}__diode_2")]
+    assert ("ANTENNAGATEAREA" in diode, "ANTENNADIFFAREA" in diode) == (False, True)
+    assert lef.count("ANTENNAGATEAREA") >= library.lefs()[1].read_text().count("ANTENNAGATEAREA") - 1
+
+
 def test_a_cell_that_a_later_pdk_allows_stays_out(install):
     install()
     assert f"{library.NAME}__xor3_1" in library.broken_cells()

@@ -17,8 +17,7 @@ class Drawing {
       else add_wire(from.layer, from.at(), to.at());
     }
     for (auto& terminal : net.terminals) add_access(terminal);
-    for (int layer = MET1; layer < LAYERS; layer++) fill_notches(layer);
-    for (int layer : {MET1, MET2}) find_small_holes(layer);
+    for (int layer = MET1; layer < LAYERS; layer++) fill_notches(layer), find_small_holes(layer);
     for (auto& pad : metal[MET3]) {  // alone, it is under the least area
       auto extends = [&](const Metal& wire) {
         return wire.rect.x1 - wire.rect.x0 > PITCH_X && wire.rect.nearer(pad.rect, 1);
@@ -124,7 +123,7 @@ class Drawing {
   // A hole has shapes that face each other across it, and with the notches filled it cannot be a long slit.
   void find_small_holes(int layer) {
     auto& shapes = metal[layer];
-    const int longest = LEAST_HOLE / RULES[layer].spacing;
+    const int least = RULES[layer].least_hole, longest = least / RULES[layer].spacing;
     for (size_t a = 0; a < shapes.size(); a++)
       for (size_t b = 0; b < a; b++) {
         Point gap = shapes[a].rect.gap(shapes[b].rect);
@@ -134,7 +133,7 @@ class Drawing {
         for (auto& shape : shapes)
           if (shape.rect.nearer(window, 1)) near.push_back(shape.rect);
         if (near.size() < 4) continue;  // a ring takes four
-        for (Point centre : small_holes(near, window))
+        for (Point centre : small_holes(near, window, least))
           if (Node place = Node::nearest(centre, layer); !std::ranges::count(awkward, place))
             awkward.push_back(place);
       }

@@ -5,8 +5,8 @@
 
 #include "rules.h"
 
-// The centres of the holes of under LEAST_HOLE that lie wholly in the window.
-inline std::vector<Point> small_holes(const std::vector<Rect>& metal, Rect window) {
+// The centres of the holes of under `least` nm² that lie wholly in the window.
+inline std::vector<Point> small_holes(const std::vector<Rect>& metal, Rect window, int least) {
   // The shapes' edges cut the window into boxes that are each all metal or all bare.
   std::vector<int> xs{window.x0, window.x1}, ys{window.y0, window.y1};
   for (Rect rect : metal) {
@@ -44,7 +44,7 @@ inline std::vector<Point> small_holes(const std::vector<Rect>& metal, Rect windo
       spread(bare.x0 > window.x0, at - 1), spread(bare.x1 < window.x1, at + 1);
       spread(bare.y0 > window.y0, at - columns), spread(bare.y1 < window.y1, at + columns);
     }
-    if (area < LEAST_HOLE && window.grown(-1).holds(bounds)) centres.push_back(bounds.centre());
+    if (area < least && window.grown(-1).holds(bounds)) centres.push_back(bounds.centre());
   }
   return centres;
 }

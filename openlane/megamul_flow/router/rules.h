@@ -52,16 +52,16 @@ struct LayerRule {
   bool horizontal;
   int half_width, spacing, thickness;
   Point half_pad;  // of the larger via that lands on it
+  int least_hole;  // nm²
 };
 
 constexpr LayerRule RULES[LAYERS] = {
-    {"met1", true, 70, 140, 350, {160, 130}},
-    {"met2", false, 70, 140, 350, {140, 185}},
-    {"met3", true, 150, 300, 800, {190, 165}},
-    {"met4", false, 150, 300, 800, {165, 165}},
+    {"met1", true, 70, 140, 350, {160, 130}, 140000},
+    {"met2", false, 70, 140, 350, {140, 185}, 140000},
+    {"met3", true, 150, 300, 800, {190, 165}, 200000},
+    {"met4", false, 150, 300, 800, {165, 165}, 200000},
 };
-constexpr int WIDE_SPACING = 400;   // enough beside metal of any width
-constexpr int LEAST_HOLE = 140000;  // nm², in met1 and met2
+constexpr int WIDE_SPACING = 400;  // enough beside metal of any width
 
 struct ViaRule {
   const char* name;

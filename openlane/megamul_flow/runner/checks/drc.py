@@ -85,8 +85,7 @@ def _metal_rules(metal: Metal, drawn: db.Region) -> Iterator[tuple[str, Any]]:
     yield f"area < {metal.area / 1e6}", drawn.with_area(0, metal.area, False)
     yield "off the grid", drawn.grid_check(GRID, GRID)
     yield "slanted", drawn.non_rectilinear()
-    if metal.hole:
-        yield f"hole < {metal.hole / 1e6}", drawn.holes().with_area(0, metal.hole, False)
+    yield f"hole < {metal.hole / 1e6}", drawn.holes().with_area(0, metal.hole, False)
     if metal.wide_spacing > metal.spacing:
         wide = drawn.with_bbox_min(WIDE + 1, None, False).sized(-WIDE // 2).sized(WIDE // 2)
         if not wide.is_empty():

@@ -1,4 +1,4 @@
-"""sky130's wiring layers: their GDS numbers, and their rules in nm from the tech LEF and Magic's file."""
+"""sky130's wiring layers: their GDS numbers, and their rules in nm as ChipFoundry's decks have them."""
 
 from typing import NamedTuple
 
@@ -32,9 +32,9 @@ class Cut(NamedTuple):
 MET1, MET2, MET3, MET4, MET5 = METALS = (
     Metal("met1", (68, 20), 140, 140, 280, 83_000, 140_000),
     Metal("met2", (69, 20), 140, 140, 280, 67_600, 140_000),
-    Metal("met3", (70, 20), 300, 300, 400, 240_000, 0),
-    Metal("met4", (71, 20), 300, 300, 400, 240_000, 0),
-    Metal("met5", (72, 20), 1600, 1600, 1600, 4_000_000, 0),
+    Metal("met3", (70, 20), 300, 300, 400, 240_000, 200_000),
+    Metal("met4", (71, 20), 300, 300, 400, 240_000, 200_000),
+    Metal("met5", (72, 20), 1600, 1600, 1600, 4_000_000, 140_000),
 )
 MCON, VIA, VIA2, VIA3, VIA4 = CUTS = (
     Cut("mcon", (67, 44), 170, 190, {MET1: (30, 60)}),

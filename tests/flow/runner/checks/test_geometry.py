@@ -43,7 +43,7 @@ def found(sky130, tmp_path_factory):
     ("case", "rule"),
     [
         *((f"met{n} {case}", f"met{n} {rule}") for n in range(1, 6) for case, rule in METAL_RULES.items()),
-        *((f"met{n} hole", f"met{n} hole") for n in (1, 2)),
+        *((f"met{n} hole", f"met{n} hole") for n in range(1, 5)),
         *((f"{cut} {rule}", f"{cut} {rule}") for cut in CUTS for rule in ("size", "spacing")),
         *(
             (f"{cut} enclosure met{n} {where}", f"{cut} enclosure by met{n}")

@@ -52,9 +52,9 @@ for short, verdict in ((0, "met"), (5, "broken")):
             "wide": [(metal, -3005, -9000, 0, 0), (metal, wide, -9000, wide + width, 0)],
             "grid": [(metal, 0, 0, 2500, 2500 + short // 2)],
         }
-        if metal.hole:
-            top_edge = 350 - short
-            ring = [(-200, -200, 0, 600), (400, -200, 600, 600), (0, -200, 400, 0), (0, top_edge, 400, 600)]
+        if metal != MET5:  # where the spacing rule already forbids so small a hole
+            top_edge = metal.hole // 400 - short
+            ring = [(-400, -400, 0, 900), (400, -400, 800, 900), (0, -400, 400, 0), (0, top_edge, 400, 900)]
             cases["hole"] = [(metal, *box) for box in ring]
         for rule, boxes in cases.items():
             wiring(f"{metal.name} {rule} {verdict}", *boxes)

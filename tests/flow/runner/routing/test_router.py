@@ -12,7 +12,7 @@ SITE, ROW = 460, 2720
 LIBRARY = """\
 die 0 0 400000 27200
 master diode 920 2720 0
-pin DIODE 0.43 0.43 shape -1 85 255 835 2465
+pin DIODE 0 0.43 shape -1 85 255 835 2465
 diode diode
 master gate 1380 2720 0
 pin A 0.126 0 shape -1 100 1075 400 1300
@@ -101,6 +101,15 @@ def test_only_a_long_wire_gets_a_diode(route, tmp_path, site, diodes):
     assert len((tmp_path / "diodes.txt").read_text().splitlines()) == diodes
 
 
+def test_a_wire_gets_as_many_diodes_as_the_foundrys_rule_asks_for(route, tmp_path):
+    # 345 µm or more on met3, whose sides are 0.8 µm high. A diode adds diffusion, but no gate.
+    walls = [(layer, 15000, 0, 360000, 27200) for layer in (0, 1, 3)]
+    status, log = route([(20, 2), (800, 2)], [(0, 1)], walls)
+    assert (status, metric(log, "drc_errors")) == (0, 0)
+    diffusion = 0.4 + 0.43 * len((tmp_path / "diodes.txt").read_text().splitlines())
+    assert 1 < (2600 + 400 * diffusion) / (2 * 0.8 * 345 / 0.126) < 1.2
+
+
 def test_a_net_between_an_antenna_and_the_only_free_sites_gives_way(route, tmp_path):
     # The antenna is on met1, so a diode is useless if its wire hops over the other net on met2.
     places = [(20, 2), (800, 2), (60, 4), (820, 4)]
@@ -134,7 +143,8 @@ def test_a_net_that_loses_its_edge_pin_to_a_delay_cell_keeps_its_way(route, tmp_
     status, log = route(places, [], resume=True, more=delayed)
     assert (status, metric(log, "drc_errors")) == (0, 0)
     xs = [int(x) for x in re.findall(r"\( (\d+) ", wires(tmp_path)["long"])]
-    assert 800 * SITE < max(xs) < 810 * SITE  # it ends at the cell
+    diodes = [int(line.split()[1]) for line in (tmp_path / "diodes.txt").read_text().splitlines()]
+    assert 800 * SITE < max(xs) < max(800 * SITE, *diodes) + 10 * SITE < 390000  # at the cell or its diodes
     assert metric(log, "wirelength") > metric(route(places, [], more=delayed)[1], "wirelength") + 20
 
 
