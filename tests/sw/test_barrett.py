@@ -1,6 +1,8 @@
 """Modular products and powers."""
 
+import itertools
 import random
+import tracemalloc
 
 import pytest
 from gmpy2 import mpz
@@ -64,6 +66,43 @@ def test_a_sum_of_the_largest_products_does_not_overflow(name, bits):
     terms = [(kept, d - 2), (d - 3, d - 4), (kept, kept), (d - 1, d - 1), (0, kept)] * 8
     assert modulus.sum_of_products(terms) == (2 + 12 + 1 + 1) * 8
     assert modulus.sum_of_products([]) == 0
+
+
+@pytest.mark.parametrize("offset", [-1, 0, 1])
+@pytest.mark.parametrize("k", [127, 129, 521, 1_344, 5_376])
+def test_a_modulus_next_to_a_power_of_two(k, offset):
+    d = 2**k + offset
+    edges = [0, 1, -1, d - 1, d, 2**k, 2**k - 1, number(k), -number(k - 1), number(7 * k + 5), -(d**3) - 1]
+    with Coprocessor("mini", backend="model") as chip:
+        for a, b in itertools.combinations_with_replacement(edges, 2):
+            assert chip.mulmod(a, b, d) == a * b % d
+        assert chip.mulmod(number(k), 3, -d) == number(k) * 3 % -d
+        assert chip.powmod(-3, 2**20 + 77, d) == pow(-3, 2**20 + 77, d)
+
+
+@pytest.mark.parametrize(("k", "offset", "share"), [(100_003, -1, 1), (100_003, 1, 1), (98_304, -1, 0.55)])
+def test_it_takes_one_product_or_if_it_fills_a_transform_half_of_one(k, offset, share):
+    a, b, d = number(k - 1), number(k - 1, seed=1), 2**k + offset
+    with Coprocessor(backend="model") as chip, Coprocessor(backend="model") as plain:
+        assert chip.mulmod(a, b, d) == plain.multiply(a, b) % d
+    assert chip.cycles <= share * plain.cycles
+
+
+def test_a_long_exponent_starts_at_once():
+    """Its windows are found as they are needed, so nothing grows with the exponent but its digits."""
+
+    def stop(cycles):
+        raise InterruptedError
+
+    chip, exponent = Coprocessor("mini", backend="model", progress=stop), number(1_000_000)
+    with pytest.raises(InterruptedError):
+        chip.multiply(2, 3)
+    tracemalloc.start()
+    with pytest.raises(InterruptedError):
+        chip.powmod(3, exponent, 1_000_003)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 3 * exponent.bit_length()
 
 
 def test_nothing_is_transformed_twice():

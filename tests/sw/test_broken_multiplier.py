@@ -1,5 +1,7 @@
 """The chip does the work: with one bit of the lanes' multiplier inverted, every operation goes wrong."""
 
+import math
+
 import pytest
 
 from megamul import Coprocessor
@@ -43,6 +45,10 @@ def broken():
         pytest.param(lambda chip: chip.mulmod(A, B, D), A * B % D, id="mulmod"),
         pytest.param(lambda chip: chip.mulmod(A * B, 1, D), A * B % D, id="reduction"),
         pytest.param(lambda chip: chip.powmod(A, 5, D), pow(A, 5, D), id="powmod"),
+        pytest.param(lambda chip: chip.mulmod(A, B, 2**521 - 1), A * B % (2**521 - 1), id="Mersenne"),
+        pytest.param(lambda chip: chip.multiply(A**60, 7), A**60 * 7, id="blocks"),
+        pytest.param(lambda chip: chip.divmod(A * B, D), divmod(A * B, D), id="divmod"),
+        pytest.param(lambda chip: chip.isqrt(A * B), math.isqrt(A * B), id="isqrt"),
         pytest.param(lambda chip: chip.polymul([1, 2], [3, 4], P), [P - 5, 10], id="polymul"),
         pytest.param(lambda chip: chip.polymul([1, 2], [3, 4], 17), [12, 10], id="small polymul"),
         pytest.param(lambda chip: chip.polymul([1, 2], [3, 4], 2**64), [2**64 - 5, 10], id="packed polymul"),

@@ -79,6 +79,9 @@ def test_bad_options_are_refused(arguments, message):
         (lambda chip: chip.mulmod(2, 3, 0), ValueError, "the modulus must not be zero"),
         (lambda chip: chip.powmod(2, 3, 0), ValueError, "the modulus must not be zero"),
         (lambda chip: chip.powmod(2, -1, 5), ValueError, "the exponent must not be negative"),
+        (lambda chip: chip.divmod(2, 0), ZeroDivisionError, "the divisor must not be zero"),
+        (lambda chip: chip.divmod(2.0, 1), TypeError, "the dividend must be an integer, not float"),
+        (lambda chip: chip.isqrt(-1), ValueError, "a negative number has no square root"),
     ],
 )
 def test_bad_operands_are_refused_before_anything_is_built(unbuilt, call, error, message):
@@ -121,6 +124,8 @@ def test_numpy_scalars_count_as_pythons():
         lambda chip, a: chip.multiply(a, -a),
         lambda chip, a: chip.mulmod(a, a, a + 2),
         lambda chip, a: chip.powmod(a, 3, a + 2),
+        lambda chip, a: chip.divmod(a, a >> 40_000),
+        lambda chip, a: chip.isqrt(a),
         lambda chip, a: chip.polymul(range(4096), range(4096), 3329),
         lambda chip, a: chip.intt(chip.ntt(range(4096), P), P),
     ],

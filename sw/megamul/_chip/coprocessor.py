@@ -16,8 +16,9 @@ from megamul._chip.observation import observed_device
 from megamul._chip.simulated import Simulated
 from megamul._inputs.scalars import as_index
 from megamul._inputs.spelling import unknown
-from megamul._integers import paper, product
-from megamul._integers.barrett import Modulus
+from megamul._integers import newton, paper, product
+from megamul._integers.moduli import residues_modulo
+from megamul._integers.residues import Residues
 from megamul._integers.shape import check_size
 from megamul._polynomials import products as polynomial_products
 from megamul._polynomials.coefficients import Coefficients
@@ -59,7 +60,7 @@ class Coprocessor(Simulated):
         self._backend = backend
         if observed := observed_device(chosen, progress):
             self._device, self._backend = observed, "model"
-        self._moduli: dict[mpz, Modulus] = {}
+        self._moduli: list[Residues] = []
 
     @classmethod
     def _on(cls, backend: Backend) -> Self:
@@ -91,7 +92,7 @@ class Coprocessor(Simulated):
         with self._device.operation():
             x, y = _operand("the first operand", a), _operand("the second operand", b)
             d = _modulus(modulus)
-            return _like(self._modulus(abs(d)).multiply(x, y) % d, a, b, modulus)
+            return _like(_signed(self._modulus(abs(d)).multiply(x, y), d), a, b, modulus)
 
     def powmod(self, base: Integer, exponent: Integer, modulus: Integer) -> Integer:
         """``pow(base, exponent, modulus)``, for an exponent that is not negative. Not in constant time."""
@@ -99,7 +100,24 @@ class Coprocessor(Simulated):
             x, e, d = _operand("the base", base), _operand("the exponent", exponent), _modulus(modulus)
             if e < 0:
                 raise ValueError("the exponent must not be negative: the coprocessor does not invert")
-            return _like(self._modulus(abs(d)).power(x, e) % d, base, exponent, modulus)
+            return _like(_signed(self._modulus(abs(d)).power(x, e), d), base, exponent, modulus)
+
+    def divmod(self, a: Integer, b: Integer) -> tuple[Integer, Integer]:
+        """``divmod(a, b)``, by Newton's method. The quotient is rounded down, as Python's is."""
+        with self._device.operation():
+            x, y = _operand("the dividend", a), _operand("the divisor", b)
+            if not y:
+                raise ZeroDivisionError("the divisor must not be zero")
+            quotient, remainder = newton.divide(self._device, x, y)
+            return _like(quotient, a, b), _like(remainder, a, b)
+
+    def isqrt(self, a: Integer) -> Integer:
+        """``math.isqrt(a)``, by Newton's method."""
+        with self._device.operation():
+            x = _operand("the operand", a)
+            if x < 0:
+                raise ValueError("a negative number has no square root")
+            return _like(newton.square_root(self._device, x), a)
 
     def polymul(self, f: Coefficients, g: Coefficients, q: Integer, *, negacyclic: bool = True) -> list[int]:
         """``f * g`` modulo ``q`` >= 2 and x^n + 1, or if not ``negacyclic`` x^n − 1.
@@ -130,13 +148,12 @@ class Coprocessor(Simulated):
         super().close()
         self._moduli.clear()
 
-    def _modulus(self, value: mpz) -> Modulus:
-        """The most recently used comes last."""
-        modulus = self._moduli.pop(value, None) or Modulus(self._device, value)
-        self._moduli[value] = modulus
-        if len(self._moduli) > _MODULI_KEPT:
-            del self._moduli[next(iter(self._moduli))]
-        return modulus
+    def _modulus(self, value: mpz) -> Residues:
+        """The most recently used comes last. Comparing big numbers is quicker than hashing them."""
+        known = next((each for each in self._moduli if each.value == value), None)
+        chosen = known or residues_modulo(self._device, value)
+        self._moduli = [*(each for each in self._moduli if each is not chosen), chosen][-_MODULI_KEPT:]
+        return chosen
 
 
 def _choose(config: str | os.PathLike[str] | Config | ChipConfig, overrides: dict[str, Any]) -> ChipConfig:
@@ -160,6 +177,11 @@ def _modulus(value: SupportsIndex) -> mpz:
     if not modulus:
         raise ValueError("the modulus must not be zero")
     return modulus
+
+
+def _signed(residue: mpz, modulus: mpz) -> mpz:
+    """As Python's ``%``, a remainder has the sign of the modulus."""
+    return residue + modulus if residue and modulus < 0 else residue
 
 
 def _like(result: mpz, *operands: Integer) -> Integer:

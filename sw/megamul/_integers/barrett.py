@@ -8,32 +8,21 @@ The host only adds, shifts, and divides where the quotient or the divisor is sho
 """
 
 from collections.abc import Iterable
-from functools import cached_property
 
-from gmpy2 import mpz
+from gmpy2 import bit_mask, f_mod_2exp, mpz
 
 from megamul._driver.device import Device
 from megamul._integers.digits import digit_count
 from megamul._integers.product import Factor, Multiplier, Transformed, multiply, value_of
-from megamul._integers.shape import Shape, check_size, narrowest_digit, product_shape, summable, wrapped_shape
-
-SHORT_BITS = 128
-"""The host may divide if the quotient or the divisor has no more bits than this."""
+from megamul._integers.residues import Residues
+from megamul._integers.shape import SHORT_BITS, Shape, narrowest_digit, product_shape, summable, wrapped_shape
 
 
-class Modulus:
-    """The integers modulo ``value`` > 0. Every result lies in [0, ``value``).
-
-    A factor is any integer, or what ``transform`` made of one.
-    """
-
+class Modulus(Residues):
     def __init__(self, device: Device, value: int | mpz) -> None:
-        self.value = mpz(value)
-        if self.value <= 0:
-            raise ValueError("the modulus must be positive")
+        super().__init__(device, value)
         self._bits = bits = self.value.bit_length()
-        check_size("the modulus", bits)
-        self._device = device
+        self._constants: tuple[Transformed, Transformed] | None = None
         # The narrowest digits that fit the shortest transform leave the most room for sums.
         length = product_shape(bits, bits).length
         size = narrowest_digit(bits, length // 2)
@@ -58,22 +47,6 @@ class Modulus:
             groups = (pending[start : start + step] for start in range(0, len(pending), step))
             return self.reduce(sum(map(self._full.sum_of_products, groups)))
 
-    def power(self, base: int | mpz, exponent: int | mpz) -> mpz:
-        """``base`` to the power ``exponent`` >= 0, by sliding windows over a table of spectra."""
-        with self._device.operation():
-            if not exponent:
-                return self.reduce(1)
-            (first, _), *windows = _windows(mpz(exponent))
-            table = self._odd_powers(self.reduce(base), max([first, *(digit for digit, _ in windows)]))
-            spectra = {digit: self.transform(table[digit]) for digit in {d for d, _ in windows if d}}
-            result = table[first]
-            for digit, squarings in windows:
-                for _ in range(squarings):
-                    result = self.multiply(result, result)
-                if digit:
-                    result = self.multiply(result, spectra[digit])
-            return result
-
     def reduce(self, number: int | mpz) -> mpz:
         with self._device.operation():
             x, d, n = abs(mpz(number)), self.value, self._bits
@@ -82,23 +55,22 @@ class Modulus:
             if x.bit_length() > 2 * n + SHORT_BITS:
                 x = self._shorten(x)
             else:
-                x %= d << n
-                estimate = self._full.sum_of_products([(x >> n, self._reciprocal)]) >> n - 1
-                x = _fold(
-                    x - self._wrapped.sum_of_products([(estimate, self._divisor)]), self._wrapped.shape.bits
-                )
+                reciprocal, divisor = self._reciprocal_and_divisor()
+                if x.bit_length() >= 2 * n:
+                    x %= d << n
+                estimate = self._full.sum_of_products([(x >> n, reciprocal)]) >> n - 1
+                x = _fold(x - self._wrapped.sum_of_products([(estimate, divisor)]), self._wrapped.shape.bits)
             return (x if number > 0 else -x) % d
 
-    @cached_property
-    def _reciprocal(self) -> Transformed:
-        return self._full.transform(((mpz(1) << 2 * self._bits - 1) - 1) // self.value)
-
-    @cached_property
-    def _divisor(self) -> Transformed:
-        return self._wrapped.transform(self.value)
+    def _reciprocal_and_divisor(self) -> tuple[Transformed, Transformed]:
+        if not self._constants:
+            reciprocal = bit_mask(2 * self._bits - 1) // self.value
+            self._constants = self._full.transform(reciprocal), self._wrapped.transform(self.value)
+        return self._constants
 
     def _factor(self, factor: Factor) -> Factor:
-        return factor if isinstance(factor, Transformed) else self.reduce(factor)
+        is_reduced = isinstance(factor, Transformed) or (isinstance(factor, mpz) and 0 <= factor < self.value)
+        return factor if is_reduced else self.reduce(factor)
 
     def _shorten(self, x: mpz) -> mpz:
         """The same reduction for a number far above d², with a reciprocal as long as its quotient."""
@@ -107,29 +79,7 @@ class Modulus:
         estimate = multiply(self._device, x >> n, reciprocal) >> bits - n - 1
         return x - multiply(self._device, estimate, self.value)
 
-    def _odd_powers(self, base: mpz, highest: int) -> dict[int, mpz]:
-        table = {1: base}
-        if highest > 1:
-            square = self.transform(self.multiply(base, base))
-            for exponent in range(3, highest + 1, 2):
-                table[exponent] = self.multiply(table[exponent - 2], square)
-        return table
-
 
 def _fold(x: mpz, bits: int) -> mpz:
     """x modulo 2^``bits`` − 1. One addition leaves a short quotient."""
-    mask = (mpz(1) << bits) - 1
-    return ((x >> bits) + (x & mask)) % mask
-
-
-def _windows(exponent: mpz) -> list[tuple[int, int]]:
-    """From the top down, each odd digit with the squarings that come before it. A last digit may be 0."""
-    bits = exponent.bit_length()
-    width = min(range(1, 7), key=lambda width: (1 << width - 1) + bits / (width + 1))
-    windows = []
-    top = done = bits
-    while top := exponent[:top].bit_length():
-        top, end = exponent.bit_scan1(max(0, top - width)), top
-        windows.append((int(exponent[top:end]), done - top))
-        done = top
-    return [*windows, (0, done)]
+    return ((x >> bits) + f_mod_2exp(x, bits)) % bit_mask(bits)

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from gmpy2 import mpz
 
 from megamul import Coprocessor
+from megamul._chip.simulated import device_of
+from megamul._integers.moduli import NearPowerOfTwo
 
 
 def residues(chip: Coprocessor, exponent: int) -> Iterator[int]:
@@ -12,10 +14,9 @@ def residues(chip: Coprocessor, exponent: int) -> Iterator[int]:
 
     For an exponent of 3 or more, 2^exponent − 1 is prime exactly if term number exponent − 2 is zero.
     """
-    mersenne = (mpz(1) << exponent) - 1
-    s = mpz(4)
+    device = device_of(chip)
+    mersenne, s = NearPowerOfTwo(device, exponent, -1), mpz(4)
     while True:
         yield s
-        square = chip.multiply(s, s)
-        # 2^exponent is 1, so the halves add up. The quotient that is left is −1, 0 or 1.
-        s = ((square & mersenne) + (square >> exponent) - 2) % mersenne
+        with device.operation():
+            s = mersenne.reduce(mersenne.multiply(s, s) - 2)

@@ -4,18 +4,64 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from gmpy2 import mpz
+import numpy as np
+from gmpy2 import f_mod_2exp, mpz
 
 from megamul._driver.convolution import Convolver, Operand, Spectrum
 from megamul._driver.device import Device
+from megamul._driver.program import padded
 from megamul._integers.digits import digit_count, join, split
-from megamul._integers.shape import Shape, product_shape
+from megamul._integers.plans import Method, block_step, chip_keeps_carry, plan_product
+from megamul._integers.shape import Shape, wrapped_shape
 
 
 def multiply(device: Device, a: mpz, b: mpz) -> mpz:
     if not a or not b:
         return mpz(0)
-    return Multiplier(device, product_shape(a.bit_length(), b.bit_length())).sum_of_products([(a, b)])
+    if a.bit_length() < b.bit_length():
+        a, b = b, a
+    method, shape, _ = plan_product(device.config, a.bit_length(), b.bit_length(), a == b)
+    if method is Method.WRAPPED:
+        return _wrapped_and_low(device, shape, a, b)
+    if method is Method.BLOCKS:
+        return _in_blocks(device, shape, a, b)
+    return Multiplier(device, shape).sum_of_products([(a, b)])
+
+
+def multiply_wrapped(device: Device, a: mpz, b: mpz, bits: int) -> mpz:
+    """A number that is a·b modulo 2^``bits`` − 1, for a and b below that.
+
+    If the bits fill a transform exactly, it has half the length of the whole product's.
+    """
+    shape = wrapped_shape(bits)
+    if shape.bits == bits and 3 * bits < 2 * (a.bit_length() + b.bit_length()):
+        return Multiplier(device, shape).sum_of_products([(a, b)])
+    return multiply(device, a, b)
+
+
+def _wrapped_and_low(device: Device, shape: Shape, a: mpz, b: mpz) -> mpz:
+    """If the coefficients add up to a·b = L + H·2^K, the wrapped ones add up to L + H.
+
+    H is short, so it is the difference of the low bits of those two sums.
+    """
+    bits = a.bit_length() + b.bit_length() - shape.bits
+    wrapped = Multiplier(device, shape).sum_of_products([(a, b)])
+    low = multiply(device, f_mod_2exp(a, bits), f_mod_2exp(b, bits))
+    high = f_mod_2exp(f_mod_2exp(wrapped, bits) - low, bits)
+    return wrapped - high + (high << shape.bits)
+
+
+def _in_blocks(device: Device, shape: Shape, long: mpz, short: mpz) -> mpz:
+    """Each block's product runs on into the next block, by the short operand's length."""
+    size = shape.digit_bits
+    factor = split(short, size)
+    step = block_step(device.config, shape.length, len(factor))
+    blocks = padded(split(long, size), step).reshape(-1, step)
+    products = Convolver(device, shape.length).convolve_each(blocks, factor, step + len(factor), size)
+    digits = np.zeros((len(blocks) + 1, step), np.uint32)
+    digits[:-1] = products[:, :step]
+    digits[1:, : len(factor)] += products[:, step:]
+    return join(digits.ravel(), size)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +85,7 @@ class Multiplier:
     def __init__(self, device: Device, shape: Shape) -> None:
         self.shape = shape
         self._convolver = Convolver(device, shape.length)
+        self._keeps_carry = chip_keeps_carry(device.config, shape.length)
 
     def transform(self, number: mpz) -> Transformed:
         return Transformed(number, self._convolver.spectrum(split(number, self.shape.digit_bits)))
@@ -51,10 +98,14 @@ class Multiplier:
         length, size = self.shape.length, self.shape.digit_bits
         bits = max(value_of(a).bit_length() + value_of(b).bit_length() for a, b in terms)
         count = max(1, digit_count(bits + (len(terms) - 1).bit_length(), size))
-        # The chip would drop a carry out of the last digit, so then the host adds up the coefficients.
-        carry_bits = size if count <= length else None
-        operands = [self._operands(a, b) for a, b in terms]
-        return join(self._convolver.convolve(operands, min(count, length), digit_bits=carry_bits), size)
+        wraps = count > length
+        values = self._convolver.convolve(
+            [self._operands(a, b) for a, b in terms],
+            min(count, length),
+            digit_bits=size if self._keeps_carry or not wraps else None,
+            keep_carry=wraps,
+        )
+        return join(values, size)
 
     def _operands(self, a: Factor, b: Factor) -> tuple[Operand, Operand]:
         first = self._operand(a)

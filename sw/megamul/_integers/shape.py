@@ -9,6 +9,8 @@ from megamul_rtl.solinas import P
 
 MAX_OPERAND_BITS = 33_030_144
 """Half of a transform of 3·2^20 digits of 21 bits."""
+SHORT_BITS = 128
+"""The host may divide if the quotient or the divisor has no more bits than this. That takes linear time."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,13 @@ def length_for(count: int) -> int:
     return 3 * power // 4 if power >= 8 and count <= 3 * power // 4 else power
 
 
+def length_before(length: int) -> int:
+    """The next shorter length, or 0."""
+    if length <= 4:
+        return length - 2
+    return 2 * length // 3 if length % 3 == 0 else 3 * length // 4
+
+
 def _widest_digit(bits: int) -> int:
     """For a product whose shorter operand has this many bits."""
     sizes = range(MAX_DIGIT_BITS, MIN_DIGIT_BITS - 1, -1)
@@ -56,6 +65,7 @@ def product_shape(a_bits: int, b_bits: int) -> Shape:
     return Shape(length_for(max(coefficients, digit_count(a_bits + b_bits, size))), size)
 
 
+@lru_cache(maxsize=1024)
 def wrapped_shape(bits: int) -> Shape:
     """The shortest transform that multiplies modulo 2^K − 1 for some K >= ``bits``. K is its ``bits``."""
     length = length_for(digit_count(bits, _widest_digit(bits)))

@@ -9,8 +9,7 @@ from megamul._driver.device import Device
 from megamul._driver.field import field_with_root
 from megamul._driver.program import Vector
 from megamul._integers import product
-from megamul._integers.barrett import SHORT_BITS
-from megamul._integers.shape import MAX_OPERAND_BITS, length_for
+from megamul._integers.shape import MAX_OPERAND_BITS, SHORT_BITS, length_for
 from megamul._polynomials.coefficients import MAX_LENGTH, Coefficients, reduced
 from megamul._polynomials.transforms import modulus_fault
 from megamul_rtl.isa.field import SOLINAS, Field
