@@ -74,6 +74,19 @@ def instances_under_inserters(fragment: Fragment, inserted: bool = False) -> Ite
         yield from instances_under_inserters(part, inserted)
 
 
+def walk(fragment: Fragment, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Fragment, Any]]:
+    """A fragment and all below it, each with its path and its maker. An unnamed one is called ``U``."""
+    yield path, fragment, _maker(fragment)
+    for part, name, _ in fragment.subfragments:
+        yield from walk(part, (*path, name or "U"))
+
+
+def register_bits(fragment: Fragment) -> int:
+    """Those that its own statements clock, in any domain."""
+    clocked = (statements for domain, statements in fragment.statements.items() if domain != "comb")
+    return sum(len(signal) for statements in clocked for signal in statements._lhs_signals())
+
+
 def _maker(fragment: Fragment) -> Any:
     """The object whose ``elaborate`` made it, or None for a bare module."""
     origins = fragment.origins or ()

@@ -75,9 +75,9 @@ def command(
 def _calibrate(*, routed: bool) -> None:
     from megamul._report.basis import accelerator_cells
     from megamul._report.basis.calibrate import calibrate
-    from megamul._report.basis.calibration import SHIPPED
+    from megamul._report.basis.calibration import SHIPPED, read_calibration
 
     with output_file(SHIPPED) as draft:
-        draft.write_text(calibrate(routed=routed, note=_console.note).text())
+        draft.write_text(calibrate(read_calibration().lane, routed=routed, note=_console.note).text())
     with output_file(accelerator_cells.SHIPPED) as draft:
         draft.write_text(accelerator_cells.measure_cells(_console.note).text())

@@ -81,7 +81,7 @@ def make_report(workload: Work, choose: Choose, evidence: Evidence, assumptions:
     else:
         findings.append(_SWEEP_HINT)
 
-    warnings = [NO_SILICON, *cautions(estimate, assumptions), *evidence.cautions()]
+    warnings = [NO_SILICON, *cautions(estimate, assumptions), *evidence.cautions(run.config)]
     document = Document(
         title=f"{workload.name} on {describe(run.config)}",
         subtitle=f"{run.outcome.work if run.outcome else 'One operation is one run of the program'}. "

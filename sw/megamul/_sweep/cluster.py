@@ -12,7 +12,7 @@ import dask
 import distributed as _distributed
 import psutil  # type: ignore[import-untyped]
 
-from megamul._report.basis.evidence import code_digest
+from megamul._report.basis.provenance import code_digest
 
 distributed: Any = _distributed  # it claims to be typed, but its entry points are not
 

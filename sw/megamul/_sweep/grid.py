@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from megamul_rtl.config import MAX_CACHE_WORDS, ChipConfig, ConfigError
+from megamul_rtl.config import DEFAULT_PRESET, MAX_CACHE_WORDS, PRESETS, ChipConfig, ConfigError
 
 Axes = Mapping[str, Sequence[Any]]
 
@@ -26,7 +26,7 @@ class Grid:
 
 def span(base: ChipConfig, axes: Axes) -> Grid:
     """Every combination of the axes' values. A value that no chip can have is refused."""
-    roomy = dataclasses.replace(base, lanes=1, cache_words=MAX_CACHE_WORDS, moduli="solinas")
+    roomy = dataclasses.replace(PRESETS[DEFAULT_PRESET], lanes=1, cache_words=MAX_CACHE_WORDS)
     for field, values in axes.items():
         for value in values:
             dataclasses.replace(roomy, **{field: value})

@@ -8,7 +8,8 @@ from pydantic import BaseModel, ValidationError
 
 from megamul._files.atomic import output_file
 from megamul._report.basis.calibration import Cells
-from megamul._report.basis.evidence import code_digest
+from megamul._report.basis.inventory import Inventory, inventory_of
+from megamul._report.basis.provenance import code_digest
 from megamul._report.work.activity import Activity
 from megamul._report.work.workload import Script, Work
 from megamul_flow import harden
@@ -22,6 +23,7 @@ Fidelity = Literal["estimate", "synth", "harden"]
 
 class Measurement(BaseModel, frozen=True):
     activity: Activity
+    inventory: Inventory
     host_seconds: float
     software_seconds: dict[str, float]
     synthesised: dict[str, Cells] | None = None
@@ -40,6 +42,7 @@ class Point:
         run = self.workload.run(lambda own: self.config)
         found = Measurement(
             activity=run.activity,
+            inventory=inventory_of(self.config),
             host_seconds=run.host_seconds,
             software_seconds=run.outcome.time_software(budget=0) if run.outcome else {},
         )

@@ -73,7 +73,7 @@ class Summary:
             if self._best
             else [],
             findings=[self._verdict(), *advice(sweep.estimates, assumptions)],
-            warnings=warnings + evidence.cautions(),
+            warnings=warnings + evidence.cautions(*sweep.times),
             sections=[*sections, basis_section(evidence, assumptions)],
         )
 

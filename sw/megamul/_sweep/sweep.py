@@ -61,7 +61,11 @@ def run_sweep(
             failures[summary_of(point.config)] = outcome
         else:
             known = evidence.with_layout(outcome.layout) if outcome.layout else evidence
-            estimates.append(price(point.config, outcome.activity, known, assumptions, outcome.synthesised))
+            estimates.append(
+                price(
+                    point.config, outcome.activity, known, assumptions, outcome.inventory, outcome.synthesised
+                )
+            )
             times[point.config] = EndToEnd(
                 estimates[-1].seconds, outcome.host_seconds, outcome.software_seconds
             )

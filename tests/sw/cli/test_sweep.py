@@ -13,6 +13,7 @@ import pytest
 from layouts import layout
 from megamul._report.basis import calibrate
 from megamul._report.basis.calibration import read_calibration
+from megamul._report.basis.inventory import inventory_of
 from megamul._report.work.workload import find_workload
 from megamul._sweep import cluster, point
 from megamul._sweep.limit import Limits, parse_limits
@@ -178,7 +179,7 @@ def test_synthesis_agrees_with_the_estimate_within_a_tenth(sky130):
     """On today's RTL, so this fails when the calibration has fallen too far behind."""
     mini = PRESETS["mini"]
     synthesised = point.Point(find_workload("multiply"), mini, "synth").measure().synthesised
-    estimated = read_calibration().estimate(mini)
+    estimated = read_calibration().estimate(mini, inventory_of(mini).bits)
     areas = [sum(cells.area_um2 for cells in parts.values()) for parts in (estimated, synthesised)]
     assert areas[0] == pytest.approx(areas[1], rel=0.1)
 

@@ -1,19 +1,21 @@
 """What Yosys and OpenSTA measured on a few small designs, and the estimate for any chip that follows."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from megamul._report.basis.parts import BLOCKS, PARTS, Part
+from megamul._report.basis.inventory import BLOCKS, block_of
+from megamul._report.basis.provenance import config_of, same_datapath
 from megamul_rtl.config import ChipConfig
 
 SHIPPED = Path(__file__).with_name("calibration.json")
 
 
 class Cells(BaseModel, frozen=True):
-    """Standard cells as synthesised. Every flip-flop is clocked in every cycle, so they are counted too."""
+    """Standard cells as synthesised. Flip-flops are counted too, since their clock costs energy."""
 
     area_um2: float = 0.0
     flip_flops: float = 0.0
@@ -26,15 +28,16 @@ class Cells(BaseModel, frozen=True):
 
 
 class Sample(BaseModel, frozen=True):
-    """Some or all of a chip's parts, each with its count and its synthesised cells."""
+    """A synthesised chip: each part's bits and cells."""
 
     config: dict[str, bool | int | str]
-    counts: dict[str, float]
+    rtl_digest: str
+    bits: dict[str, int]
     cells: dict[str, Cells]
 
     @property
-    def moduli(self) -> str:
-        return str(self.config["moduli"])
+    def chip(self) -> ChipConfig:
+        return config_of(self.config)
 
     @property
     def area_um2(self) -> float:
@@ -45,6 +48,7 @@ class LaneEnergy(BaseModel, frozen=True):
     """One lane at the typical corner. Only a ``routed`` netlist has wires and a clock tree."""
 
     routed: bool
+    rtl_digest: str
     cells: Cells
     butterfly_pj: float
     """What a butterfly on random words adds to an idle cycle."""
@@ -53,39 +57,51 @@ class LaneEnergy(BaseModel, frozen=True):
 
 
 class Calibration(BaseModel, frozen=True):
-    version: Literal[1] = 1
-    source_digest: str
-    """Of the RTL's sources."""
+    version: Literal[2] = 2
     samples: list[Sample]
     held_out: list[Sample]
-    """Whole chips, which only check the estimate."""
+    """They only check the estimate."""
     lane: LaneEnergy
 
-    def estimate(self, config: ChipConfig) -> dict[str, Cells]:
+    def estimate(self, config: ChipConfig, bits: Mapping[str, int]) -> dict[str, Cells]:
         """The cells of each part."""
-        return {part.name: self._per_count(part, config.moduli) * part.count(config) for part in PARTS}
+        tiers = self._by_likeness(config)
+        return {part: _per_bit(part, tiers) * count for part, count in bits.items()}
 
     def error(self, chip: Sample) -> float:
         """How far the estimate of a synthesised chip's area is above the truth, as a share of it."""
-        areas = (self._per_count(part, chip.moduli).area_um2 * chip.counts[part.name] for part in PARTS)
-        return sum(areas) / chip.area_um2 - 1
+        return (
+            sum(cells.area_um2 for cells in self.estimate(chip.chip, chip.bits).values()) / chip.area_um2 - 1
+        )
+
+    def most_like(self, config: ChipConfig) -> list[Sample]:
+        """The samples that an estimate for this chip rests on first."""
+        return self._by_likeness(config)[0]
 
     def text(self) -> str:
         return self.model_dump_json(indent=1) + "\n"
 
-    def _per_count(self, part: Part, moduli: str) -> Cells:
-        alike = [each for each in self.samples if each.moduli == moduli or not part.by_moduli]
-        samples = [each for each in alike if each.counts.get(part.name)]
-        if not samples:
-            raise ValueError(
-                f"the calibration lacks {part.name} for {moduli}; run megamul report --calibrate"
-            )
-        count = sum(each.counts[part.name] for each in samples)
-        return sum((each.cells[part.name] for each in samples), Cells()) * (1 / count)
+    def _by_likeness(self, config: ChipConfig) -> list[list[Sample]]:
+        """Those of its datapath before others, and among each those with its moduli first."""
+        tiers = defaultdict(list)
+        for sample in self.samples:
+            chip = sample.chip
+            tiers[not same_datapath(chip, config), chip.moduli != config.moduli].append(sample)
+        return [tiers[key] for key in sorted(tiers)]
+
+
+def _per_bit(part: str, tiers: Sequence[Sequence[Sample]]) -> Cells:
+    """From the first tier that has the part. One that none has is taken to be like the rest of its block."""
+    for alike in (part.__eq__, lambda other: block_of(other) == block_of(part), lambda other: True):
+        for samples in tiers:
+            found = [(s.bits[name], s.cells[name]) for s in samples for name in s.bits if alike(name)]
+            if found:
+                return sum((cells for _, cells in found), Cells()) * (1 / sum(bits for bits, _ in found))
+    raise ValueError("the calibration has no samples; run megamul report --calibrate")
 
 
 def by_block(parts: Mapping[str, Cells]) -> dict[str, Cells]:
-    return {block: sum((parts[p.name] for p in PARTS if p.block == block), Cells()) for block in BLOCKS}
+    return {b: sum((cells for part, cells in parts.items() if block_of(part) == b), Cells()) for b in BLOCKS}
 
 
 def read_calibration(path: Path = SHIPPED) -> Calibration:

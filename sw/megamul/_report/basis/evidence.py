@@ -1,26 +1,20 @@
 """The measurements that a report stands on, and whether they are of today's RTL."""
 
 import dataclasses
-import functools
-import importlib
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
-from megamul._chip.configuration import describe, resolve
+from megamul._chip.configuration import describe
 from megamul._report.basis.assumptions import Assumptions
 from megamul._report.basis.calibration import Calibration, read_calibration
+from megamul._report.basis.provenance import config_of, rtl_digest_today, same_datapath
 from megamul._report.figure import Basis, Figure, measured, scaled
-from megamul_flow.block import build_block
 from megamul_flow.result import Result, recorded
-from megamul_pdk import cache
-from megamul_rtl.config import ChipConfig
-from megamul_rtl.export import source_digest
+from megamul_rtl.config import PRESETS, ChipConfig
+from megamul_rtl.datapaths import datapath_of
 from megamul_sram.timing import CORNERS
-
-_CODE = (".py", ".j2", ".tcl", ".abc", ".v", ".sdc")
 
 
 class Clock(NamedTuple):
@@ -40,9 +34,12 @@ class Evidence:
     older: frozenset[str] = frozenset()
     """The names of those whose RTL has changed since."""
 
-    @property
-    def calibration_is_older(self) -> bool:
-        return self.calibration.source_digest != source_digest()
+    def calibration_is_older(self, config: ChipConfig) -> bool:
+        """Whether the Verilog has changed of the lane, or of a sample that this chip's estimate rests on."""
+        samples = self.calibration.most_like(config)
+        return self.calibration.lane.rtl_digest != rtl_digest_today("lane", PRESETS["mini"]) or any(
+            sample.rtl_digest != rtl_digest_today("chip", sample.chip) for sample in samples
+        )
 
     def with_layout(self, result: Result) -> "Evidence":
         """With a chip that has just been hardened, ahead of any recorded one."""
@@ -59,7 +56,7 @@ class Evidence:
         return next((tile for tile in current if config_of(tile.config) == config), None)
 
     def nearest_chip(self, config: ChipConfig) -> str | None:
-        """The name of the routed chip that is fewest doublings of lanes and of cache away."""
+        """The routed chip that is fewest doublings of lanes and of cache away, of its datapath if any is."""
         chips = {name: result for name, result in self.routed.items() if result.block == "chip"}
 
         def distance(name: str) -> tuple[float, ...]:
@@ -67,12 +64,18 @@ class Evidence:
             doublings = _doublings(other.lanes, config.lanes) + _doublings(
                 other.cache_words, config.cache_words
             )
-            return doublings, name in self.older, other != config, chips[name].fmax_mhz["tt"]
+            return (
+                not same_datapath(other, config),
+                doublings,
+                name in self.older,
+                other != config,
+                chips[name].fmax_mhz["tt"],
+            )
 
         return min(chips, key=distance, default=None)
 
-    def cautions(self) -> list[str]:
-        """What is missing or out of date, each with the command that measures it."""
+    def cautions(self, *configs: ChipConfig) -> list[str]:
+        """What is missing or out of date for these chips, each with the command that measures it."""
         found = []
         for name in sorted(self.older):
             result = self.routed[name]
@@ -84,7 +87,7 @@ class Evidence:
             found.append(
                 f"The layout of {name} was measured on older RTL. Run: megamul harden {choice} --record"
             )
-        if self.calibration_is_older:
+        if any(map(self.calibration_is_older, configs)):
             found.append("Cell areas and energy were measured on older RTL. Run: megamul report --calibrate")
         if not any(result.block == "chip" for result in self.routed.values()):
             so_far = f", only {' and '.join(self.routed)}" * bool(self.routed)
@@ -133,13 +136,14 @@ class Evidence:
         return {name: r.tile or r for name, r in self.routed.items() if r.tile or r.block == "tile"}
 
     def _nearest_tile(self, config: ChipConfig) -> str | None:
-        """With the same arithmetic if there is one, and then with the most similar sub-caches."""
+        """With the same datapath and moduli if there is one, and then the most similar sub-caches."""
         tiles = self._tiles()
 
         def distance(name: str) -> tuple[float, ...]:
             other = config_of(tiles[name].config)
-            depth = _doublings(other.sub_cache_words, config.sub_cache_words)
-            return other.moduli != config.moduli, depth, name in self.older, tiles[name].fmax_mhz["tt"]
+            depth = _doublings(datapath_of(other).memories.words, datapath_of(config).memories.words)
+            unlike = not same_datapath(other, config), other.moduli != config.moduli
+            return *unlike, depth, name in self.older, tiles[name].fmax_mhz["tt"]
 
         return min(tiles, key=distance, default=None)
 
@@ -166,32 +170,8 @@ def gather_evidence(*, checked: bool = True) -> Evidence:
     """What ships with the package. Unless ``checked``, which may take a minute, all is taken as current."""
     routed = {name: result for name, result in recorded().items() if result.signed_off}
     older = frozenset(
-        name for name, result in routed.items() if checked and result.rtl_digest != _digest_today(result)
+        name
+        for name, result in routed.items()
+        if checked and result.rtl_digest != rtl_digest_today(result.block, config_of(result.config))
     )
     return Evidence(read_calibration(), routed, older)
-
-
-@functools.cache
-def code_digest() -> str:
-    """A hash of the code that decides a block's Verilog, its netlist, or a workload's commands."""
-    packages = ("megamul", "megamul_flow", "megamul_sim", "megamul_sram")
-    folders = (Path(importlib.import_module(name).__path__[0]) for name in packages)
-    files = [file for folder in folders for file in sorted(folder.rglob("*")) if file.suffix in _CODE]
-    return cache.digest(source_digest(accelerator=True), files)
-
-
-def config_of(fields: Mapping[str, object]) -> ChipConfig:
-    """A stored configuration. A field that is newer than it has the default preset's value."""
-    return resolve(None, None, **fields)
-
-
-def _digest_today(result: Result) -> str:
-    """Writing a block's Verilog takes seconds, so it is done once for each state of the sources."""
-    folder = cache.entry(
-        "rtl-digests",
-        cache.digest(code_digest(), result.block, result.config),
-        lambda folder: (folder / "digest").write_text(
-            build_block(result.block, config_of(result.config)).rtl_digest
-        ),
-    )
-    return (folder / "digest").read_text()

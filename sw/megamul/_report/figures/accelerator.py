@@ -33,8 +33,8 @@ def accelerator_report(
     area, times = estimate.area, EndToEnd(estimate.seconds, host, outcome.time_software())
     core = lanes.seconds.value / estimate.seconds.value
     packaged = lanes.packaged_seconds.value / estimate.packaged_seconds.value
-    warnings = [NO_SILICON, *evidence.cautions()]
-    if read_cells().is_older:
+    warnings = [NO_SILICON, *evidence.cautions(lanes.config)]
+    if read_cells().is_older(sizes):
         warnings.append("The accelerator's cells were counted on older RTL. Run: megamul report --calibrate")
     if estimate.clock.typical.basis != Basis.MEASURED:
         warnings.append(

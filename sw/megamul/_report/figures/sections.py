@@ -2,7 +2,7 @@
 
 from megamul._chip.configuration import describe
 from megamul._report.basis.assumptions import Assumptions
-from megamul._report.basis.evidence import Evidence, config_of
+from megamul._report.basis.evidence import Evidence
 from megamul._report.figure import Basis, Figure, assumed, measured, total
 from megamul._report.model.area import GATE_UM2, can_be_laid_out, is_tiled
 from megamul._report.model.end_to_end import EndToEnd
@@ -200,16 +200,15 @@ def basis_section(evidence: Evidence, assumptions: Assumptions) -> Section:
             ],
         )
     checks = Table(
-        "Cell area of chips that played no part in the calibration"
-        + " (older RTL)" * evidence.calibration_is_older,
+        "Cell area of chips that played no part in the calibration",
         ("Chip", "Yosys", "Estimate's error"),
         [
             [
-                describe(config_of(chip.config)),
-                Quantity(measured(chip.area_um2 / 1e6), "mm²"),
-                Quantity(Figure.exactly(calibration.error(chip), Basis.MEASURED), "error"),
+                describe(sample.chip),
+                Quantity(measured(sample.area_um2 / 1e6), "mm²"),
+                Quantity(Figure.exactly(calibration.error(sample), Basis.MEASURED), "error"),
             ]
-            for chip in calibration.held_out
+            for sample in calibration.held_out
         ],
     )
 

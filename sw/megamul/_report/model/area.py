@@ -6,14 +6,16 @@ from dataclasses import dataclass
 
 from megamul._report.basis.assumptions import Assumptions
 from megamul._report.basis.calibration import Cells
-from megamul._report.basis.evidence import Evidence, config_of
+from megamul._report.basis.evidence import Evidence
+from megamul._report.basis.inventory import macros_of
+from megamul._report.basis.provenance import config_of
 from megamul._report.figure import Basis, Figure, assumed, measured, scaled, total
 from megamul._report.model.floorplan import Drawing, Rectangle, Size, chip_floorplan, sketch, tile_floorplan
 from megamul_flow.block import check_size
 from megamul_flow.result import Result
 from megamul_rtl.config import ChipConfig
 from megamul_sram.area import outline
-from megamul_sram.plan import Plan, plan_sub_cache
+from megamul_sram.plan import Plan
 
 GATE_UM2 = 3.7536
 """A gate equivalent: sky130_fd_sc_hd__nand2_1."""
@@ -43,8 +45,8 @@ def lay_out(
     config: ChipConfig, cells: Mapping[str, Cells], basis: Basis, evidence: Evidence, assumptions: Assumptions
 ) -> Area:
     """``cells`` is by block, and ``basis`` says whether they were synthesised or estimated."""
-    plan = plan_sub_cache(config.sub_cache_words)
-    macro, macros = outline(plan.macro), plan.count * config.pair_words
+    plan, macros = macros_of(config)
+    macro = outline(plan.macro)
     cell_mm2 = {block: Figure.exactly(found.area_um2 / 1e6, basis) for block, found in cells.items()}
 
     layout = evidence.layout_of(config)
@@ -100,8 +102,9 @@ def _tiled(
 ) -> tuple[dict[str, Figure], Drawing]:
     """The flow's floorplan, at the size of whichever levels are routed."""
     cells = {block: area.value for block, area in cell_mm2.items()}
-    plan, layout = plan_sub_cache(config.sub_cache_words), evidence.layout_of(config)
-    tile = tile_floorplan(plan, (cells["cache"] + cells["lanes"]) / config.lanes)
+    (plan, macros), layout = macros_of(config), evidence.layout_of(config)
+    macro = outline(plan.macro)
+    tile = tile_floorplan(macro, macros // config.lanes, (cells["cache"] + cells["lanes"]) / config.lanes)
     if routed := evidence.tile_of(config):
         tile = tile.stretched(_size(routed))
     chip = chip_floorplan(config.lanes, tile, cells, _size(layout).width if layout else None)
@@ -109,7 +112,6 @@ def _tiled(
     floor = {block: scaled(area) for block, area in (logic | {"cache": chip.area_of("macro")}).items()}
 
     if not can_be_laid_out(config):  # the same area, folded, since the rule would make a long strip of it
-        macros, macro = plan.count * config.pair_words, outline(plan.macro)
         growth = math.sqrt(floor["cache"].value / macros / macro.area_mm2) / 1e3
         chip = sketch(config, logic, macros, Size(growth * macro.width_um, growth * macro.height_um))
     return floor, chip
@@ -134,10 +136,10 @@ def _flat(
 
 def _macros(config: ChipConfig, assumptions: Assumptions) -> tuple[int, Size]:
     """How many a flat chip has, and the room that each takes."""
-    plan, channel = plan_sub_cache(config.sub_cache_words), assumptions["macro_channel_um"].value
+    (plan, macros), channel = macros_of(config), assumptions["macro_channel_um"].value
     macro = outline(plan.macro)
     pitch = Size((macro.width_um + channel) / 1e3, (macro.height_um + channel) / 1e3)
-    return plan.count * config.pair_words, pitch
+    return macros, pitch
 
 
 def _size(layout: Result) -> Size:

@@ -7,6 +7,7 @@ from megamul._chip.configuration import describe
 from megamul._report.basis.assumptions import Assumptions
 from megamul._report.basis.calibration import Cells, by_block
 from megamul._report.basis.evidence import Clock, Evidence
+from megamul._report.basis.inventory import Inventory, inventory_of
 from megamul._report.figure import Basis, Figure, measured
 from megamul._report.model.area import Area, data_pins_of, lay_out
 from megamul._report.model.energy import Energy, add_up_energy
@@ -93,10 +94,12 @@ def price(
     activity: Activity,
     evidence: Evidence,
     assumptions: Assumptions,
+    inventory: Inventory | None = None,
     synthesised: Mapping[str, Cells] | None = None,
 ) -> Estimate:
     """``synthesised`` holds the cells of each part, if Yosys has counted them for this very chip."""
-    cells = by_block(synthesised or evidence.calibration.estimate(config))
+    inventory = inventory or inventory_of(config)
+    cells = by_block(synthesised or evidence.calibration.estimate(config, inventory.bits))
     area = lay_out(config, cells, Basis.MEASURED if synthesised else Basis.SCALED, evidence, assumptions)
     clock = evidence.clock(config, assumptions)
 

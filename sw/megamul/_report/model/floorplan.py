@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from megamul_flow.hierarchy import frame
 from megamul_rtl.config import ChipConfig
-from megamul_sram.area import outline
-from megamul_sram.plan import Plan
+from megamul_sram.area import Outline
 
 HUB = ("control", "port", "routing")
 
@@ -50,10 +49,10 @@ class Drawing(NamedTuple):
         )
 
 
-def tile_floorplan(plan: Plan, cells_mm2: float) -> Drawing:
+def tile_floorplan(macro: Outline, count: int, cells_mm2: float) -> Drawing:
     """By the flow's own rule: two rows of macros, with the logic between them or at their end."""
-    macro = outline(plan.macro)
-    names = [f"sub_cache_{row}.{name}" for row in range(2) for name in plan.instances]
+    abreast = count // 2
+    names = [f"sub_cache_{row}.macro_{place}" for row in range(2) for place in range(abreast)]
     macro_nm = round(1000 * macro.width_um), round(1000 * macro.height_um)
     found = frame.tile_frame(
         1e6 * cells_mm2, names, macro_nm, ["clk"]
@@ -61,11 +60,11 @@ def tile_floorplan(plan: Plan, cells_mm2: float) -> Drawing:
     size = Size(found.width / _NM, found.height / _NM)
     left, top, right, bottom = (edge / _NM for edge in found.logic)
 
-    width, height = (left or size.width) / plan.count, top or size.height / 2
+    width, height = (left or size.width) / abreast, top or size.height / 2
     macros = [
         Rectangle("macro", place * width, y, width, height)
         for y in (0, size.height - height)
-        for place in range(plan.count)
+        for place in range(abreast)
     ]
     return Drawing(size, [*macros, Rectangle("lanes", left, top, right - left, bottom - top)])
 

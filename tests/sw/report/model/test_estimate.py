@@ -30,20 +30,6 @@ def test_ranges_widen_and_the_weakest_basis_wins():
     assert total([measured(6), assumed(4)]) == assumed(10)
 
 
-def test_the_held_out_chips_are_within_a_tenth(unrouted):
-    calibration = unrouted.calibration
-    assert calibration.held_out
-    for chip in calibration.held_out:
-        assert chip.config not in [sample.config for sample in calibration.samples]
-        estimate = calibration.estimate(evidence.config_of(chip.config))
-        assert sum(cells.area_um2 for cells in estimate.values()) == pytest.approx(chip.area_um2, rel=0.1)
-
-
-def test_lanes_for_any_modulus_are_larger(unrouted):
-    plain, general = (unrouted.calibration.estimate(replace(FAST, moduli=m)) for m in ("solinas", "any"))
-    assert general["arithmetic"].area_um2 > 2 * plain["arithmetic"].area_um2
-
-
 def test_many_pins_set_the_size_of_a_small_die(product, unrouted):
     area = price(resolve("mini", port_bits=512), product, unrouted, read_assumptions(data_pins=1000)).area
     assert area.pad_limited

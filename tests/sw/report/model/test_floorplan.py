@@ -5,7 +5,8 @@ import pytest
 
 from layouts import layout, tiled
 from megamul._chip.configuration import resolve
-from megamul._report.basis.evidence import Evidence, config_of
+from megamul._report.basis.evidence import Evidence
+from megamul._report.basis.provenance import config_of
 from megamul._report.figure import Basis, measured, total
 from megamul._report.model.estimate import price
 from megamul._report.model.floorplan import HUB
