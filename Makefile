@@ -13,7 +13,7 @@ CHOSEN_OR_MINI = --preset "$${PRESET:-mini}"
 .PHONY: product setup check test lint bench report gds gls clean
 
 product: setup
-	$(BIN)/megamul bench multiply --backend rtl $(CHOSEN)
+	$(BIN)/megamul bench multiply --backend rtl --preset "$${PRESET:-turbo}"
 
 setup: .venv/installed
 

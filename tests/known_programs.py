@@ -1,11 +1,12 @@
 """Short programs whose output follows from the command set alone, for testing the ports."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from megamul_rtl.isa import commands as c
 from megamul_rtl.isa.commands import Place
 from megamul_rtl.isa.registers import Error
 from megamul_rtl.solinas import P
+from megamul_sram.plan import plan_sub_cache
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,23 @@ def load(config, words):
 
 def unload(config, words):
     return Program([c.Unload(words=len(words)).encode()], [], [_beats(config, _halves(words))])
+
+
+def few_words(config):
+    return 2 * config.pair_words
+
+
+def visit_macros(config, numbers):
+    """Write a pair at each level of the sub-caches' stacks of macros, and then read them all."""
+    plan, size = plan_sub_cache(config.sub_cache_words), config.pair_words
+    writes = reads = Program([], [], [])
+    for level in range(plan.deep):
+        # Whether the high or the low bits of a row's number choose the macro, this row is in that level.
+        address = size * (level * plan.macro.words + level)
+        words = [numbers.getrandbits(63) for _ in range(size)]
+        writes += replace(load(config, words), encoded=[c.Load(words=size, address=address).encode()])
+        reads += replace(unload(config, words), encoded=[c.Unload(words=size, address=address).encode()])
+    return writes + reads
 
 
 def tour(config, random):

@@ -11,6 +11,7 @@ from megamul_rtl.isa.constants import modulus_constants, transform_constants
 from megamul_rtl.isa.encoding import COMMAND_BEATS, field_names, split_fields
 from megamul_rtl.isa.legality import first_error
 from megamul_rtl.solinas import P
+from megamul_sim.backend import IllegalCommand
 
 EDGES = [0, 1, 2, 2**31, 2**32 - 1, 2**32, 2**63, P - 2**32, P - 2, P - 1, P, P + 1, 2**64 - 1]
 
@@ -133,3 +134,13 @@ class RandomPrograms:
         if kind is c.Transform and fields["source"] == Place.CACHE:
             fields["words"] = 0
         return kind(**{name: fields[name] for name in field_names(kind)})
+
+
+def outcome(backend, encoded, data):
+    """All that a host can see of one run."""
+    before = backend.counters
+    try:
+        result = [packet.tobytes() for packet in backend.run(command_stream(encoded), np.concatenate(data))]
+    except IllegalCommand as illegal:
+        result = illegal.error, illegal.index
+    return result, backend.counters - before

@@ -11,3 +11,11 @@ SMALL_CHIPS = {
     "4 lanes": ChipConfig(lanes=4, cache_words=4096, port_bits=512, link_stages=2, twiddle_factor=True),
     "8 lanes": ChipConfig(lanes=8, cache_words=768, port_bits=64, link_stages=1, twiddle_factor=False),
 }
+
+# Between them: a port narrower than a piece and one at full width, and an even and an odd count of row bits.
+SMALL_HIGH_RADIX = {
+    "mini_turbo": PRESETS["mini_turbo"],
+    "4 tiles": ChipConfig(
+        lanes=4, cache_words=3072, port_bits=128, link_stages=1, twiddle_factor=True, datapath="high_radix"
+    ),
+}

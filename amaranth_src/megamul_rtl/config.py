@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 MAX_LANES = 64
 MAX_CACHE_WORDS = 1 << 20
 MAX_LINK_STAGES = 8
+DATAPATHS = ("radix2", "high_radix")
 MODULI = ("solinas", "any")
 PORT_WIDTHS = (32, 64, 128, 256, 512, 1024)
 
@@ -24,6 +25,7 @@ class ChipConfig:
         link_stages: Pipeline registers on every wire that runs between tiles or to the hub.
         twiddle_factor: Whether a transform can scale its twiddles, at the cost of one shared multiplier.
         moduli: ``"solinas"``, or ``"any"`` for lanes that also work modulo any number below 2^62.
+        datapath: ``"radix2"``, a stage to a pass, or ``"high_radix"``, a transform in two passes.
     """
 
     lanes: int
@@ -32,10 +34,13 @@ class ChipConfig:
     link_stages: int
     twiddle_factor: bool
     moduli: str = "solinas"
+    datapath: str = "radix2"
 
     def __post_init__(self) -> None:
         if self.moduli not in MODULI:
             raise ConfigError(f'moduli must be "solinas" or "any", not {self.moduli!r}')
+        if self.datapath not in DATAPATHS:
+            raise ConfigError(f'datapath must be "radix2" or "high_radix", not {self.datapath!r}')
         for field in fields(self):
             value = getattr(self, field.name)
             if type(value) is not field.type:
@@ -56,6 +61,27 @@ class ChipConfig:
             raise ConfigError(f"port_bits must be a power of two from 32 to 1024, not {self.port_bits}")
         if not 0 <= self.link_stages <= MAX_LINK_STAGES:
             raise ConfigError(f"link_stages must be from 0 to {MAX_LINK_STAGES}, not {self.link_stages}")
+        if self.datapath == "high_radix":
+            self._check_high_radix()
+
+    def _check_high_radix(self) -> None:
+        """Every twiddle inside a pass must be a power of two, which bounds the tiles and their rows."""
+        lanes, words = self.lanes, self.cache_words
+        least, most = 48 * lanes * max(4, lanes), 6144 * lanes
+        rules = {
+            f"lanes must be from 2 to 16, not {lanes}": 2 <= lanes <= 16,
+            f"cache_words must be 3*2^k from {least} to {most} for lanes = {lanes}, not {words}": (
+                words % 3 == 0 and least <= words <= most
+            ),
+            f"port_bits must be at most {32 * lanes} for lanes = {lanes}, not {self.port_bits}": (
+                self.port_bits <= 32 * lanes
+            ),
+            "twiddle_factor must be true": self.twiddle_factor,
+            'moduli must be "solinas"': not self.any_modulus,
+        }
+        for rule, holds in rules.items():
+            if not holds:
+                raise ConfigError(f"with the high_radix datapath, {rule}")
 
     @property
     def any_modulus(self) -> bool:
@@ -94,6 +120,12 @@ PRESETS = {
     "fast": ChipConfig(lanes=16, cache_words=98_304, port_bits=512, link_stages=2, twiddle_factor=True),
     "fhe": ChipConfig(
         lanes=16, cache_words=131_072, port_bits=512, link_stages=2, twiddle_factor=True, moduli="any"
+    ),
+    "turbo": ChipConfig(
+        lanes=16, cache_words=98_304, port_bits=512, link_stages=2, twiddle_factor=True, datapath="high_radix"
+    ),
+    "mini_turbo": ChipConfig(
+        lanes=2, cache_words=384, port_bits=32, link_stages=0, twiddle_factor=True, datapath="high_radix"
     ),
 }
 DEFAULT_PRESET = "fast"

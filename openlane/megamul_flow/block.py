@@ -77,8 +77,14 @@ def build_block(name: str, config: ChipConfig, clock_mhz: float | None = None) -
 
 
 def check_size(name: str, config: ChipConfig) -> None:
-    """Refuse a chip that is too large to lay out, before any time goes into it."""
-    macros = plan_sub_cache(datapath_of(config).memories.words).count
+    """Refuse a chip that is too large to lay out, or of the wrong kind, before any time goes into it."""
+    memories = datapath_of(config).memories
+    if name in ("chip", "tile") and memories.cycles_per_access > 1:
+        raise ValueError(
+            f"the {config.datapath} datapath cannot be laid out yet: the flow has no floorplan for its tile, "
+            "and no constraints for its gated clocks"
+        )
+    macros = plan_sub_cache(memories.words).count
     if name in ("chip", "tile") and macros > MAX_MACROS_IN_ROW:
         raise ValueError(
             f"a sub-cache is laid out with at most {MAX_MACROS_IN_ROW} macros, and this one has {macros}; "

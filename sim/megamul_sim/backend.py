@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -22,6 +23,14 @@ A view may have any type and strides. Its bytes follow in C order.
 
 Progress = Callable[[int], None]
 """Called now and then with the number of cycles that have passed since its last call."""
+
+
+class Packets(list[Slots]):
+    """The output ``stream``, and views of its packets, which end at these slots."""
+
+    def __init__(self, stream: Slots, ends: Sequence[int]) -> None:
+        super().__init__(stream[start:end] for start, end in pairwise([0, *ends]))
+        self.stream = stream
 
 
 def gathered(data: Data) -> Slots:
@@ -60,7 +69,7 @@ class Backend(ABC):
         """False once a run that failed or was interrupted has ended the simulation."""
 
     @abstractmethod
-    def run(self, commands: Slots, data: Data, progress: Progress | None = None) -> list[Slots]:
+    def run(self, commands: Slots, data: Data, progress: Progress | None = None) -> Packets:
         """Offer both input streams from the same cycle on, and clock the chip until it is idle.
 
         ``commands`` holds encoded commands, and ``data`` exactly the whole beats that they take.

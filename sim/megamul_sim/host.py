@@ -13,7 +13,7 @@ from megamul_rtl.isa.counters import Counters
 from megamul_rtl.isa.encoding import COMMAND_BEATS
 from megamul_rtl.isa.registers import CONTROL_RESUME, STATUS_BUSY, STATUS_HALTED, Error, Register
 
-from .backend import Backend, Data, IllegalCommand, Progress, SimulatorError, Slots, gathered
+from .backend import Backend, Data, IllegalCommand, Packets, Progress, SimulatorError, Slots, gathered
 
 _STATUS_LAG = 8
 """Cycles after which STATUS is sure to reflect a beat."""
@@ -79,7 +79,7 @@ class HostBackend(Backend):
             self.bench.clock(cycle)
         self.reset()
 
-    def run(self, commands: Slots, data: Data, progress: Progress | None = None) -> list[Slots]:
+    def run(self, commands: Slots, data: Data, progress: Progress | None = None) -> Packets:
         data = gathered(data)
         self._check_whole(commands, data)
         with self._closing_on_failure():
@@ -163,8 +163,8 @@ class HostBackend(Backend):
             raise
 
 
-def _packets(output: Slots) -> list[Slots]:
-    *packets, rest = np.split(output[:, :-1], np.flatnonzero(output[:, -1]) + 1)
-    if len(rest):
+def _packets(output: Slots) -> Packets:
+    if len(output) and not output[-1, -1]:
         raise SimulatorError("the chip fell idle in the middle of an output packet")
-    return [packet.flatten() for packet in packets]
+    beats = output[:, :-1]
+    return Packets(beats.flatten(), ((np.flatnonzero(output[:, -1]) + 1) * beats.shape[1]).tolist())

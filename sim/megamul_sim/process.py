@@ -89,6 +89,8 @@ class SimulatorProcess:
         status = self._child.wait()
         self._log.seek(0)
         lines = self._log.read().decode(errors="replace").strip().splitlines()
+        if failed := [line for line in lines if line.startswith("assertion failed")]:
+            return failed[0]
         if status < 0:
             return str(signal.strsignal(-status)).lower()
         return lines[-1] if lines else f"exit status {status}"

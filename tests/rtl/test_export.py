@@ -18,6 +18,7 @@ from megamul_pdk import cache
 from megamul_pdk.tools import VERILATOR
 from megamul_rtl.arithmetic.pipeline import delay
 from megamul_rtl.config import PRESETS
+from megamul_rtl.datapaths import datapath_of
 from megamul_rtl.export import UNITS, Block, export_block, export_unit
 from megamul_rtl.export.hierarchy import ExportError
 from megamul_rtl.sub_cache import MACRO_WORDS
@@ -54,15 +55,18 @@ def test_a_preset_is_plain_verilog_with_one_tile(preset):
         assert file.startswith("megamul")
         initial_value = r"\binitial\b|^ *reg [^;]*=|\binit\b"
         source_path_or_waiver = r"\.py\b|\bsrc\b|verilator|synopsys|full_case"
+        text = re.sub("`ifndef SYNTHESIS.*`endif", "", text, flags=re.DOTALL)  # an assertion is no hardware
         assert not re.findall(f"{initial_value}|{source_path_or_waiver}|[$]\\d", text, re.MULTILINE)
     for module in ("tile", "multiplier", "sub_cache"):
         assert f"megamul_{module}.v" in design.files
         assert f"megamul_{module}_2.v" not in design.files
     assert instances(design, "megamul_tile") == PRESETS[preset].lanes
     # A deep sub-cache wraps the plain one.
-    deep = PRESETS[preset].sub_cache_words > MACRO_WORDS
-    assert instances(design, "megamul_deep_sub_cache") == (2 if deep else 0)
-    assert instances(design, "megamul_sub_cache") == (1 if deep else 2)
+    memories = datapath_of(PRESETS[preset]).memories
+    deep = memories.words > MACRO_WORDS or memories.cycles_per_access > 1
+    together = memories.per_tile // memories.cycles_per_access  # in one module: a tile, or one of two regions
+    assert instances(design, "megamul_deep_sub_cache") == (together if deep else 0)
+    assert instances(design, "megamul_sub_cache") == (1 if deep else together)
 
 
 def test_bytes_depend_on_neither_the_process_nor_its_folder_nor_another_yosys(tmp_path):

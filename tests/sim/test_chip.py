@@ -1,20 +1,20 @@
 """Stalls, errors and reset, on whichever back end ``--backend`` names. On gates, any X fails them too."""
 
 import random
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from known_programs import Program, illegal_commands, load, tour, unload
+import known_line_programs
+import known_programs
 from megamul import Coprocessor
 from megamul._chip.netlist import open_backend
 from megamul_rtl.config import PRESETS
-from megamul_rtl.isa.commands import Load, Unload
 from megamul_sim.backend import IllegalCommand
-from megamul_sram.plan import plan_sub_cache
 from random_programs import command_stream
-from small_chips import SMALL_CHIPS
+from small_chips import SMALL_CHIPS, SMALL_HIGH_RADIX
+
+CHIPS = SMALL_CHIPS | SMALL_HIGH_RADIX
 
 
 def streams(program):
@@ -25,17 +25,8 @@ def check(chip, program):
     assert [packet.tolist() for packet in chip.run(*streams(program))] == program.packets
 
 
-def visit_macros(config, numbers):
-    """Write a pair at each level of the sub-caches' stacks of macros, and then read them all."""
-    plan, size = plan_sub_cache(config.sub_cache_words), config.pair_words
-    writes = reads = Program([], [], [])
-    for level in range(plan.deep):
-        # Whether the high or the low bits of a row's number choose the macro, this row is in that level.
-        address = size * (level * plan.macro.words + level)
-        words = [numbers.getrandbits(63) for _ in range(size)]
-        writes += replace(load(config, words), encoded=[Load(words=size, address=address).encode()])
-        reads += replace(unload(config, words), encoded=[Unload(words=size, address=address).encode()])
-    return writes + reads
+def known(config):
+    return known_line_programs if config.datapath == "high_radix" else known_programs
 
 
 @pytest.fixture
@@ -52,7 +43,7 @@ def test_a_short_product_and_a_word_in_every_macro(backend, preset):
     with Coprocessor._on(device) as chip, Coprocessor(preset, backend="model") as model:
         assert chip.multiply(a, b) == model.multiply(a, b) == a * b
         assert chip.counters == model.counters
-        check(device, visit_macros(config, random.Random(5)))
+        check(device, known(config).visit_macros(config, random.Random(5)))
 
 
 def test_stalls_slow_a_product_and_do_not_change_it(simulated, preset):
@@ -66,26 +57,26 @@ def test_stalls_slow_a_product_and_do_not_change_it(simulated, preset):
 
 def test_an_illegal_command_is_reported_and_changes_no_word(backend, preset):
     config = PRESETS[preset]
-    words = list(range(1, 2 * config.pair_words + 1))
-    before, after = unload(config, words), load(config, [0] * len(words))
+    words = list(range(1, known(config).few_words(config) + 1))
+    before, after = known(config).unload(config, words), known(config).load(config, [0] * len(words))
     with open_backend(backend, config) as chip:
-        check(chip, load(config, words))
-        for error, bits in illegal_commands(config).items():
+        check(chip, known(config).load(config, words))
+        for error, bits in known(config).illegal_commands(config).items():
             with pytest.raises(IllegalCommand) as refusal:
                 chip.run(command_stream([*before.encoded, bits, *after.encoded]), streams(after)[1])
             assert (refusal.value.error, refusal.value.index) == (error, 1)
-        check(chip, before + tour(config, random.Random(1)))
+        check(chip, before + known(config).tour(config, random.Random(1)))
 
 
 def check_resets(chip, choose_cycles):
     """After each reset, a program must give the right output at exactly the cost that it had before."""
     numbers = random.Random(2)
-    check(chip, tour(chip.config, numbers))
+    check(chip, known(chip.config).tour(chip.config, numbers))
     cost = chip.counters
     for cycle in choose_cycles(range(cost.cycles + 4)):
-        chip.reset_during(*streams(tour(chip.config, numbers)), cycle)
+        chip.reset_during(*streams(known(chip.config).tour(chip.config, numbers)), cycle)
         before = chip.counters
-        check(chip, tour(chip.config, numbers))
+        check(chip, known(chip.config).tour(chip.config, numbers))
         assert chip.counters - before == cost, f"after a reset in cycle {cycle}"
 
 
@@ -94,17 +85,17 @@ def test_a_reset_leaves_the_chip_usable(simulated, preset):
         check_resets(chip, lambda cycles: cycles[3 :: len(cycles) // 5])
 
 
-@pytest.mark.parametrize("name", SMALL_CHIPS)
+@pytest.mark.parametrize("name", CHIPS)
 def test_a_reset_in_any_cycle_leaves_the_chip_usable(name):
-    with open_backend("rtl", SMALL_CHIPS[name]) as chip:
+    with open_backend("rtl", CHIPS[name]) as chip:
         check_resets(chip, list)
 
 
-@pytest.mark.parametrize("name", SMALL_CHIPS)
+@pytest.mark.parametrize("name", CHIPS)
 def test_one_cycle_of_reset_clears_any_state_at_power_up(name):
-    program, costs = tour(SMALL_CHIPS[name], random.Random(3)), set()
+    program, costs = known(CHIPS[name]).tour(CHIPS[name], random.Random(3)), set()
     for state_seed in range(30):
-        with open_backend("rtl", SMALL_CHIPS[name], state_seed=state_seed) as chip:
+        with open_backend("rtl", CHIPS[name], state_seed=state_seed) as chip:
             check(chip, program)
             costs.add(chip.counters)
     assert len(costs) == 1
@@ -112,7 +103,7 @@ def test_one_cycle_of_reset_clears_any_state_at_power_up(name):
 
 def test_a_waveform_reaches_into_every_tile(tmp_path):
     """Verilator compiles the tile as a model of its own, which has to join the trace."""
-    config = SMALL_CHIPS["4 lanes"]
+    config = CHIPS["4 lanes"]
     with open_backend("rtl", config, waveform=tmp_path / "tour.vcd") as chip:
-        check(chip, tour(config, random.Random(4)))
+        check(chip, known(config).tour(config, random.Random(4)))
     assert (tmp_path / "tour.vcd").read_text().count("$scope module sub_cache_0 ") == config.lanes

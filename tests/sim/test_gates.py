@@ -45,6 +45,14 @@ def test_the_netlist_of_mini_multiplies_in_the_cycles_of_its_rtl(sky130):
         assert gates.counters == rtl.counters
 
 
+def test_the_netlist_of_the_small_high_radix_chip_squares_behind_the_librarys_clock_gates(sky130):
+    config = PRESETS["mini_turbo"]
+    assert all("__dlclkp_" in file.read_text() for file in netlist.synthesised(config).files)
+    with Coprocessor(config, backend="gates") as gates, Coprocessor(config, backend="model") as model:
+        assert gates.multiply(A, A) == model.multiply(A, A) == A * A
+        assert gates.counters == model.counters
+
+
 @pytest.mark.xdist_group("levels")
 def test_a_chip_and_its_tile_multiply_unless_a_gate_of_the_tile_is_swapped(sky130, tmp_path):
     levels = netlist.synthesised(TWO_LEVELS)

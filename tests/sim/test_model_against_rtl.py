@@ -7,19 +7,8 @@ import pytest
 
 from megamul_rtl.isa import commands as c
 from megamul_sim import open_backend
-from megamul_sim.backend import IllegalCommand
-from random_programs import RandomPrograms, command_stream
+from random_programs import RandomPrograms, outcome
 from small_chips import SMALL_CHIPS
-
-
-def outcome(backend, encoded, data):
-    """All that a host can see of one run."""
-    before = backend.counters
-    try:
-        result = [packet.tobytes() for packet in backend.run(command_stream(encoded), np.concatenate(data))]
-    except IllegalCommand as illegal:
-        result = illegal.error, illegal.index
-    return result, backend.counters - before
 
 
 def compare(config, *, seed, programs, stall_seed=None):

@@ -107,7 +107,7 @@ def test_ten_times_the_usual_size_takes_few_cycles_and_linear_memory():
     assert peak <= 10 * spectrum_bytes
 
 
-@pytest.mark.parametrize("name", [name for name in PRESETS if name != "mini"])
+@pytest.mark.parametrize("name", [name for name in PRESETS if not name.startswith("mini")])
 @pytest.mark.slow
 def test_the_square_of_the_largest_operand(name):
     """``mini`` would take a minute. Its plan, and three epochs with twists, are tested above."""

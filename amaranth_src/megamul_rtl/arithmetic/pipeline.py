@@ -1,5 +1,6 @@
-"""Pipeline registers, counters and named wires."""
+"""Pipeline registers, counters, tables and named wires."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from amaranth import Module, Mux, Signal, Value
@@ -33,3 +34,13 @@ def wire(m: Module, value: Value, name: str) -> Signal:
     signal = Signal(value.shape(), name=name)
     m.d.comb += signal.eq(value)
     return signal
+
+
+def look_up(m: Module, index: Value, table: Sequence[int], name: str) -> Signal:
+    """``table[index]`` as logic. An index past the end gives the last entry."""
+    entry = Signal(max(1, max(table).bit_length()), name=name)
+    with m.Switch(index):
+        for number, value in enumerate(table):
+            with m.Case(number) if number < len(table) - 1 else m.Default():
+                m.d.comb += entry.eq(value)
+    return entry

@@ -9,5 +9,5 @@ from megamul_rtl.datapaths.descriptor import Datapath
 
 @lru_cache(maxsize=256)
 def datapath_of(config: ChipConfig) -> Datapath:
-    datapath: Datapath = pkgutil.resolve_name(f"{__name__}.radix2.descriptor:DESCRIPTOR")(config)
+    datapath: Datapath = pkgutil.resolve_name(f"{__name__}.{config.datapath}.descriptor:DESCRIPTOR")(config)
     return datapath

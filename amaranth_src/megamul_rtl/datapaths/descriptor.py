@@ -1,7 +1,7 @@
 """All that the driver, the model, the report and the flow may know of a datapath."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, ClassVar, NamedTuple, Protocol
@@ -83,6 +83,10 @@ class Datapath(ABC):
     @abstractmethod
     def transform(self, whole: WholeTransform) -> list[Command]:
         """The commands for a transform, from cache to cache."""
+
+    def arrange(self, commands: Sequence[Command]) -> list[Command]:
+        """The same program in its quickest order. Results, and the order of data on each stream, are kept."""
+        return list(commands)
 
     def can_turn(self, turn: Fraction, field: Field) -> bool:
         """Whether ``transform`` takes this turn."""

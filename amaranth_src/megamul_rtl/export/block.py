@@ -26,6 +26,9 @@ class Block(wiring.Component):
     late_reset: Any = None
     """The parent's reset some cycles later, which the export gives to a far block in its place."""
 
+    gated_clock: Any = None
+    """The output of a ``ClockGate``, which the export gives to the block in place of ``clk``."""
+
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         block: Self = super().__new__(cls, src_loc_at=1)
         block.recipe = repr((cls.__module__, cls.__qualname__, id(cls), args, kwargs))

@@ -56,7 +56,7 @@ class Hierarchy:
         mark_used(block)
         definition = self._definitions[block.recipe]
         timing = {
-            "clk": ClockSignal(),
+            "clk": ClockSignal() if block.gated_clock is None else block.gated_clock,
             "rst": ResetSignal() if block.late_reset is None else block.late_reset,
         }
         return Instance(

@@ -26,6 +26,10 @@ _SLOW_CELLS = [
     )
 ]
 _ENABLED_FLIP_FLOPS = f"{library.NAME}__edf*"
+_CLOCK_GATE = f"""module megamul_clock_gate(input clk, input enable, output gated);
+  {library.NAME}__dlclkp_4 gate(.CLK(clk), .GATE(enable), .GCLK(gated));
+endmodule
+"""
 
 # The rows whose columns become chosen library cells, and the gate of gates.v that each is made of.
 _ROW = re.compile(r"module \w+?_(full_adder|select)_row\w*\((.*?)\);", re.DOTALL)
@@ -80,7 +84,9 @@ def synthesise(block: PhysicalBlock) -> Synthesis:
 
 
 def _as_gates(verilog: str) -> str:
-    """Rewrite a row of full adders or selectors as an array of gates. Leave any other module as it is."""
+    """Rewrite a row of full adders or selectors as an array of gates, and a clock gate as the library's."""
+    if "module megamul_clock_gate(" in verilog:
+        return _CLOCK_GATE
     row = _ROW.search(verilog)
     if not row:
         return verilog

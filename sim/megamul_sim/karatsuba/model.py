@@ -1,5 +1,7 @@
 """Back end ``model``: each frame's products by the schoolbook rule, and the RTL's counters by formula."""
 
+from itertools import accumulate
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -7,7 +9,7 @@ from megamul_rtl.isa.counters import Counters
 from megamul_rtl.karatsuba.command import first_error, frame_steps
 from megamul_rtl.karatsuba.config import BATCH, KaratsubaConfig
 
-from ..backend import Backend, Data, IllegalCommand, Progress, SimulatorError, Slots, gathered
+from ..backend import Backend, Data, IllegalCommand, Packets, Progress, SimulatorError, Slots, gathered
 from .planes import LIMB_BITS, Limbs, from_beats, from_planes, to_beats, to_planes
 
 _DECODE_CYCLES = 2
@@ -24,7 +26,7 @@ class Model(Backend):
         self._sizes = config
         self._weights: Limbs | None = None
 
-    def run(self, commands: Slots, data: Data, progress: Progress | None = None) -> list[Slots]:
+    def run(self, commands: Slots, data: Data, progress: Progress | None = None) -> Packets:
         data = gathered(data)
         if len(data) % self.config.beat_slots:
             raise SimulatorError("the streams must hold whole commands and whole beats")
@@ -50,7 +52,7 @@ class Model(Backend):
             progress(cycles)
         if illegal:
             raise illegal
-        return packets
+        return Packets(np.concatenate([data[:0], *packets]), list(accumulate(map(len, packets))))
 
     def close(self) -> None:
         """The model holds nothing but memory."""

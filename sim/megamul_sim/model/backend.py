@@ -6,14 +6,28 @@ from typing import NamedTuple
 
 from megamul_rtl.config import ChipConfig
 from megamul_rtl.datapaths import datapath_of
+from megamul_rtl.isa.command_set import CommandSet
 from megamul_rtl.isa.counters import Counters
 from megamul_rtl.isa.encoding import COMMAND_BEATS, Command
+from megamul_rtl.isa.lines.command_set import LINE_COMMANDS
 from megamul_rtl.isa.registers import Error
-from megamul_sim.backend import Backend, Data, IllegalCommand, Progress, SimulatorError, Slots, gathered
+from megamul_rtl.isa.rows.command_set import ROW_COMMANDS
+from megamul_sim.backend import (
+    Backend,
+    Data,
+    IllegalCommand,
+    Packets,
+    Progress,
+    SimulatorError,
+    Slots,
+    gathered,
+)
+from megamul_sim.model.line_machine import LineMachine
 from megamul_sim.model.machine import Machine
 from megamul_sim.model.port import Port
 
 _COMMAND_BYTES = 4 * COMMAND_BEATS
+_MACHINES: dict[CommandSet, type[Machine | LineMachine]] = {ROW_COMMANDS: Machine, LINE_COMMANDS: LineMachine}
 
 
 class Traced(NamedTuple):
@@ -72,18 +86,15 @@ class ModelBackend(Backend):
         super().__init__(config)
         self.trace: list[Traced] = []
         self._tracing = trace
-        self._machine = Machine(config)
+        self._machine = _MACHINES[datapath_of(config).commands](config)
 
-    def run(self, commands: Slots, data: Data, progress: Progress | None = None) -> list[Slots]:
+    def run(self, commands: Slots, data: Data, progress: Progress | None = None) -> Packets:
         data = gathered(data)
         if len(commands) % COMMAND_BEATS or len(data) % self.config.beat_slots:
             raise SimulatorError("the streams must hold whole commands and whole beats")
-        machine, port, progress = (
-            self._machine,
-            Port(data, self.config),
-            progress or (lambda _: None),
-        )
+        machine, progress = self._machine, progress or (lambda _: None)
         steps, total, error = _schedule(commands.tobytes(), self.config, machine.state)
+        port = Port(data, self.config, total.beats_out)
         done, cycle = 0, self.counters.cycles
         try:
             for command, share in steps:

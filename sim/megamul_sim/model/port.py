@@ -11,7 +11,7 @@ from megamul_rtl.isa.encoding import Command
 from megamul_rtl.isa.layout import Words
 from megamul_rtl.isa.traffic import WORD_BYTES, Transfer
 from megamul_rtl.solinas import P
-from megamul_sim.backend import SimulatorError, Slots
+from megamul_sim.backend import Packets, SimulatorError, Slots
 
 _P = np.uint64(P)
 
@@ -19,11 +19,16 @@ _P = np.uint64(P)
 class Port:
     """``take`` and ``send`` each move all the data of the command that has begun, in whole beats."""
 
-    def __init__(self, data: Slots, config: ChipConfig) -> None:
+    def __init__(self, data: Slots, config: ChipConfig, beats_out: int) -> None:
         self._data = np.ascontiguousarray(data)
         self._config = config
         self._commands = datapath_of(config).commands
-        self.packets: list[Slots] = []
+        self._output = np.zeros(beats_out * config.beat_slots, np.uint32)
+        self._ends = [0]
+
+    @property
+    def packets(self) -> Packets:
+        return Packets(self._output, self._ends[1:])
 
     @property
     def slots_left(self) -> int:
@@ -43,14 +48,20 @@ class Port:
             words = taken.view(np.uint64)
             return np.asarray(np.minimum(words, words - _P))  # a word below p wraps round to a larger one
         digits = np.zeros(transfer.values, np.uint64)
-        _low_bytes(digits, transfer)[:] = taken.view(f"V{transfer.value_bytes}")
+        _low_bytes(digits, transfer)[:] = taken.view(np.uint8).view(f"V{transfer.value_bytes}")
         return digits
 
     def send(self, values: Words) -> None:
         transfer = self._commands.sent(self._command, self._config)
-        packet = np.zeros(transfer.beats(self._config) * self._config.beat_slots, np.uint32)
-        packet[: transfer.slots].view(f"V{transfer.value_bytes}")[:] = _low_bytes(values, transfer)
-        self.packets.append(packet)
+        self._packet(transfer).view(f"V{transfer.value_bytes}")[:] = _low_bytes(values, transfer)
+
+    def send_bytes(self, data: bytes) -> None:
+        self._packet(self._commands.sent(self._command, self._config))[:] = np.frombuffer(data, np.uint8)
+
+    def _packet(self, transfer: Transfer) -> NDArray[np.uint8]:
+        start = self._ends[-1]
+        self._ends.append(start + transfer.beats(self._config) * self._config.beat_slots)
+        return self._output[start : start + transfer.slots].view(np.uint8)
 
 
 def _low_bytes(values: Words, transfer: Transfer) -> NDArray[Any]:

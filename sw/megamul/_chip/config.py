@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 
 from megamul._inputs.scalars import native
 from megamul_rtl.config import ChipConfig
+from megamul_rtl.datapaths import datapath_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,6 +18,7 @@ class Config:
         link_stages: Pipeline registers on every wire that runs between tiles or to the hub.
         twiddle_factor: Whether a transform can scale its twiddles, at the cost of one shared multiplier.
         moduli: ``"solinas"``, or ``"any"`` for lanes that also work modulo any number below 2^62.
+        datapath: ``"radix2"``, a stage to a pass, or ``"high_radix"``, a transform in two passes.
     """
 
     lanes: int
@@ -25,6 +27,7 @@ class Config:
     link_stages: int
     twiddle_factor: bool
     moduli: str = "solinas"
+    datapath: str = "radix2"
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
@@ -48,7 +51,7 @@ class Config:
     @property
     def sub_cache_words(self) -> int:
         """Depth of each of a tile's memories."""
-        return chip_config(self).sub_cache_words
+        return datapath_of(chip_config(self)).memories.words
 
     @property
     def max_log_length(self) -> int:

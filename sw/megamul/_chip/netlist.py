@@ -8,6 +8,9 @@ import megamul_sim
 from megamul_rtl.config import ChipConfig
 from megamul_sim.backend import Backend
 
+_ALWAYS_SMALL_WORDS = 4096
+"""With two tiles and so few words, a netlist can be simulated whether or not it can be laid out."""
+
 
 def open_backend(name: str, config: ChipConfig, **options: Any) -> Backend:
     """``megamul_sim.open_backend``, with the netlist supplied for ``gates``."""
@@ -25,7 +28,8 @@ def gate_level_files(config: ChipConfig) -> list[Path]:
     from megamul_pdk import cells
 
     try:
-        check_size("chip", config)
+        if config.cache_words > _ALWAYS_SMALL_WORDS or config.lanes > 2:
+            check_size("chip", config)
     except ValueError:
         raise ValueError("the gates back end runs only a chip small enough to harden, such as mini") from None
     chosen = netlist.find_routed(config) or netlist.synthesised(config)

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from megamul._driver.program import Program, Vector
+from megamul._driver.program import Runnable, Vector
 from megamul._files.secret_keys import protect
 from megamul_rtl.config import ChipConfig
 from megamul_rtl.isa.counters import Counters
@@ -75,7 +75,7 @@ class Device:
                 self._operating = False
                 self.host_seconds += time.perf_counter() - self.simulation_seconds - start
 
-    def run(self, program: Program) -> list[Vector]:
+    def run(self, program: Runnable) -> list[Vector]:
         """Run a program to its end. Returns one vector for each command that has output."""
         with self.operation():
             if self._running:

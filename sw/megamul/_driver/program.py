@@ -1,7 +1,7 @@
 """A list of commands with their data. Callers see vectors in cache order, and never the port's order."""
 
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ from megamul_rtl.isa.field import SOLINAS, Field
 from megamul_rtl.isa.layout import VectorLayout
 from megamul_rtl.isa.rows.command_set import ROW_COMMANDS
 from megamul_rtl.isa.traffic import SLOT_BYTES, Transfer
-from megamul_sim.backend import Data, Slots
+from megamul_sim.backend import Data, Packets, Slots
 
 Vector = NDArray[np.unsignedinteger[Any]]
 """``uint32`` digits, which take one slot of the port each, or ``uint64`` words, which take two."""
@@ -29,6 +29,14 @@ def padded(vector: Vector, multiple: int) -> Vector:
     """The vector, with zeros after it up to a multiple of this size."""
     missing = -len(vector) % multiple
     return np.concatenate([vector, np.zeros(missing, vector.dtype)]) if missing else vector
+
+
+class Runnable(Protocol):
+    """A ``Program``, or commands that were encoded beforehand with their data."""
+
+    def streams(self) -> tuple[Slots, Data]: ...
+
+    def results(self, packets: Packets) -> list[Vector]: ...
 
 
 class Program:

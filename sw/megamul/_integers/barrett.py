@@ -12,25 +12,31 @@ from collections.abc import Iterable
 from gmpy2 import bit_mask, f_mod_2exp, mpz
 
 from megamul._driver.device import Device
+from megamul._driver.lines.program import works_on_lines
 from megamul._integers.digits import digit_count
-from megamul._integers.product import Factor, Multiplier, Transformed, multiply, value_of
+from megamul._integers.on_lines.factors import LineMultiplier
+from megamul._integers.product import Factor, Multiplier, Transformed, multiply, value_of, wrapping_multiplier
 from megamul._integers.residues import Residues
-from megamul._integers.shape import SHORT_BITS, Shape, narrowest_digit, product_shape, summable, wrapped_shape
+from megamul._integers.shape import SHORT_BITS, Shape, narrowest_digit, product_shape, summable
 
 
 class Modulus(Residues):
     def __init__(self, device: Device, value: int | mpz) -> None:
         super().__init__(device, value)
         self._bits = bits = self.value.bit_length()
-        self._constants: tuple[Transformed, Transformed] | None = None
+        self._constants: tuple[Factor, Factor] | None = None
         # The narrowest digits that fit the shortest transform leave the most room for sums.
         length = product_shape(bits, bits).length
         size = narrowest_digit(bits, length // 2)
         self._terms_at_once = summable(size) // digit_count(bits, size)
-        self._full = Multiplier(device, Shape(length, size))
-        self._wrapped = Multiplier(device, wrapped_shape(bits + 4))
+        self._full = (
+            LineMultiplier(device)
+            if works_on_lines(device.config)
+            else Multiplier(device, Shape(length, size))
+        )
+        self._wrapped = wrapping_multiplier(device, bits + 4)
 
-    def transform(self, number: int | mpz) -> Transformed:
+    def transform(self, number: int | mpz) -> Factor:
         """Reduce a number and keep its spectrum. That pays from the second product on."""
         with self._device.operation():
             return self._full.transform(self.reduce(number))
@@ -59,10 +65,10 @@ class Modulus(Residues):
                 if x.bit_length() >= 2 * n:
                     x %= d << n
                 estimate = self._full.sum_of_products([(x >> n, reciprocal)]) >> n - 1
-                x = _fold(x - self._wrapped.sum_of_products([(estimate, divisor)]), self._wrapped.shape.bits)
+                x = _fold(x - self._wrapped.sum_of_products([(estimate, divisor)]), self._wrapped.bits)
             return (x if number > 0 else -x) % d
 
-    def _reciprocal_and_divisor(self) -> tuple[Transformed, Transformed]:
+    def _reciprocal_and_divisor(self) -> tuple[Factor, Factor]:
         if not self._constants:
             reciprocal = bit_mask(2 * self._bits - 1) // self.value
             self._constants = self._full.transform(reciprocal), self._wrapped.transform(self.value)

@@ -1,4 +1,4 @@
-"""GMP's limbs as NumPy bytes. This costs a copy of memory; ``mpz.to_bytes`` goes a byte at a time.
+"""GMP's limbs as NumPy bytes. ``mpz.to_bytes`` would go a byte at a time.
 
 Every supported host is little-endian, so a number's limbs are its bytes, the least significant first.
 """
@@ -14,13 +14,34 @@ Bytes = NDArray[np.uint8]
 _LIMB_BYTES: int = xmpz.limb_size
 
 
+class _Limbs(ctypes.Structure):
+    """GMP's ``mpz_t``, which gmpy2's C header puts straight after Python's own header of an ``mpz``."""
+
+    _fields_ = (("allocated", ctypes.c_int), ("count", ctypes.c_int), ("address", ctypes.c_void_p))
+
+
+def view_of(number: mpz) -> Bytes:
+    """The magnitude's own bytes, in whole limbs. Only to be read, and only while ``number`` lives."""
+    limbs = _Limbs.from_address(id(number) + object.__basicsize__)
+    return _memory(limbs.address, abs(limbs.count) * _LIMB_BYTES) if limbs.count else np.empty(0, np.uint8)
+
+
 def bytes_of(number: mpz, size: int) -> Bytes:
     """The lowest ``size`` bytes of the magnitude, with zeros above it."""
-    source, data = xmpz(number), np.empty(size, np.uint8)
-    used = min(size, source.num_limbs() * _LIMB_BYTES)
-    data[:used] = _memory(source.limbs_read(), used)
-    data[used:] = 0
+    own, data = view_of(number)[:size], np.empty(size, np.uint8)
+    data[: len(own)] = own
+    data[len(own) :] = 0
     return data
+
+
+def number_of(data: Bytes) -> mpz:
+    """The inverse of ``bytes_of``."""
+    number = xmpz()
+    limbs = _memory(number.limbs_write(_limbs(len(data))), _limbs(len(data)) * _LIMB_BYTES)
+    limbs[-_LIMB_BYTES:] = 0
+    limbs[: len(data)] = data
+    finish(number, len(data))
+    return number.make_mpz()
 
 
 def blank(number: xmpz, size: int) -> Bytes:

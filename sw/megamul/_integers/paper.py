@@ -4,6 +4,7 @@ import numpy as np
 from gmpy2 import mpz
 
 from megamul._driver.device import Device
+from megamul._driver.lines.program import works_on_lines
 from megamul._driver.program import Program, Vector, padded, place_of
 from megamul._integers.digits import join, split
 from megamul._integers.shape import Shape, product_shape
@@ -13,6 +14,8 @@ from megamul_rtl.solinas import P
 
 
 def multiply(device: Device, a: mpz, b: mpz) -> mpz:
+    if works_on_lines(device.config):
+        raise ValueError('schedule="paper" needs the radix2 datapath, which has the commands of Doröz et al.')
     if not a or not b:
         return mpz(0)
     shape = paper_shape(a.bit_length(), b.bit_length(), device.config)

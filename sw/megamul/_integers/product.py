@@ -9,13 +9,18 @@ from gmpy2 import f_mod_2exp, mpz
 
 from megamul._driver.convolution import Convolver, Operand, Spectrum
 from megamul._driver.device import Device
+from megamul._driver.lines.program import works_on_lines
 from megamul._driver.program import padded
 from megamul._integers.digits import digit_count, join, split
+from megamul._integers.on_lines import product as on_lines
+from megamul._integers.on_lines.factors import LineMultiplier
 from megamul._integers.plans import Method, block_step, chip_keeps_carry, plan_product
 from megamul._integers.shape import Shape, wrapped_shape
 
 
 def multiply(device: Device, a: mpz, b: mpz) -> mpz:
+    if works_on_lines(device.config):
+        return on_lines.multiply(device, a, b)
     if not a or not b:
         return mpz(0)
     if a.bit_length() < b.bit_length():
@@ -33,8 +38,10 @@ def multiply_wrapped(device: Device, a: mpz, b: mpz, bits: int) -> mpz:
 
     If the bits fill a transform exactly, it has half the length of the whole product's.
     """
-    shape = wrapped_shape(bits)
-    if shape.bits == bits and 3 * bits < 2 * (a.bit_length() + b.bit_length()):
+    worth_wrapping = 3 * bits < 2 * (a.bit_length() + b.bit_length())
+    if worth_wrapping and works_on_lines(device.config):
+        return on_lines.wrapped(device, a, b, bits)
+    if worth_wrapping and (shape := wrapped_shape(bits)).bits == bits:
         return Multiplier(device, shape).sum_of_products([(a, b)])
     return multiply(device, a, b)
 
@@ -84,6 +91,7 @@ class Multiplier:
 
     def __init__(self, device: Device, shape: Shape) -> None:
         self.shape = shape
+        self.bits = shape.bits
         self._convolver = Convolver(device, shape.length)
         self._keeps_carry = chip_keeps_carry(device.config, shape.length)
 
@@ -113,3 +121,12 @@ class Multiplier:
 
     def _operand(self, factor: Factor) -> Operand:
         return factor.spectrum if isinstance(factor, Transformed) else split(factor, self.shape.digit_bits)
+
+
+def wrapping_multiplier(device: Device, bits: int) -> Multiplier | LineMultiplier:
+    """Of products modulo 2^K − 1, where K is its ``bits``, and at least these."""
+    return (
+        LineMultiplier(device, bits)
+        if works_on_lines(device.config)
+        else Multiplier(device, wrapped_shape(bits))
+    )

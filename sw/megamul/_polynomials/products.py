@@ -7,6 +7,8 @@ from gmpy2 import mpz
 from megamul._driver.convolution import Convolver
 from megamul._driver.device import Device
 from megamul._driver.field import field_with_root
+from megamul._driver.lines.polynomials import LinePolynomials
+from megamul._driver.lines.program import works_on_lines
 from megamul._driver.program import Vector
 from megamul._integers import product
 from megamul._integers.shape import MAX_OPERAND_BITS, SHORT_BITS, length_for
@@ -57,6 +59,8 @@ def _convolve(
 ) -> Vector:
     first: Vector = np.array(a, kind)
     second: Vector = first if a == b else np.array(b, kind)
+    if works_on_lines(device.config):
+        return LinePolynomials(device, length, negacyclic=negacyclic).product(first, second)[:count]
     return Convolver(device, length, negacyclic=negacyclic, field=field).convolve([(first, second)], count)
 
 

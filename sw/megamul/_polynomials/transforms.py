@@ -6,10 +6,14 @@ import numpy as np
 from megamul._driver.convolution import Convolver, Spectrum
 from megamul._driver.device import Device
 from megamul._driver.field import field_with_root
+from megamul._driver.lines.polynomials import LinePolynomials
+from megamul._driver.lines.program import works_on_lines
+from megamul._driver.program import Vector
 from megamul._numbers.primes import primes_of_size
 from megamul._polynomials.coefficients import MAX_LENGTH, Coefficients, reduced
 from megamul_rtl.isa.constants import MODULUS_BITS
-from megamul_rtl.isa.layout import VectorLayout, bit_reversal
+from megamul_rtl.isa.field import Field
+from megamul_rtl.isa.layout import VectorLayout, Words, bit_reversal
 from megamul_rtl.solinas import P
 
 
@@ -27,21 +31,37 @@ class NaturalTransform:
                 f"this configuration transforms only modulo {P}; for {modulus} use the fhe preset"
             )
         self._modulus = modulus
-        self._extent = VectorLayout(length, device.config.lanes).extent
-        self._convolver = Convolver(
-            device, length, negacyclic=negacyclic, field=field_with_root(modulus, order)
+        self._polynomials = (
+            LinePolynomials(device, length, negacyclic=negacyclic)
+            if works_on_lines(device.config)
+            else _RowPolynomials(device, length, negacyclic, field_with_root(modulus, order))
         )
+
+    def forward(self, coefficients: Coefficients) -> list[int]:
+        return list(
+            self._polynomials.values(np.array(reduced(coefficients, self._modulus), np.uint64)).tolist()
+        )
+
+    def inverse(self, values: Coefficients) -> list[int]:
+        return list(
+            self._polynomials.coefficients(np.array(reduced(values, self._modulus), np.uint64)).tolist()
+        )
+
+
+class _RowPolynomials:
+    def __init__(self, device: Device, length: int, negacyclic: bool, field: Field) -> None:
+        self._extent = VectorLayout(length, device.config.lanes).extent
+        self._convolver = Convolver(device, length, negacyclic=negacyclic, field=field)
         self._places = self._convolver.places[bit_reversal(length.bit_length() - 1)]
         """Where the chip leaves each value."""
 
-    def forward(self, coefficients: Coefficients) -> list[int]:
-        spectrum = self._convolver.spectrum(np.array(reduced(coefficients, self._modulus), np.uint64))
-        return list(spectrum.words[self._places].tolist())
+    def values(self, coefficients: Words) -> Vector:
+        return self._convolver.spectrum(coefficients).words[self._places]
 
-    def inverse(self, values: Coefficients) -> list[int]:
+    def coefficients(self, values: Words) -> Vector:
         words = np.zeros(self._extent, np.uint64)
-        words[self._places] = np.array(reduced(values, self._modulus), np.uint64)
-        return list(self._convolver.coefficients(Spectrum(words)).tolist())
+        words[self._places] = values
+        return self._convolver.coefficients(Spectrum(words))
 
 
 def modulus_fault(q: int, order: int) -> str | None:

@@ -13,6 +13,8 @@ from megamul._driver import batches
 from megamul._driver.convolution import Convolver
 from megamul._driver.device import Device
 from megamul._driver.epochs import plan_epochs
+from megamul._driver.lines.polynomials import LinePolynomials
+from megamul._driver.lines.program import works_on_lines
 from megamul._driver.program import Program, Vector
 from megamul._workloads import Accelerated, Outcome, Published, measure
 from megamul._workloads._software import FLINT
@@ -71,7 +73,8 @@ def _on_lanes(device: Device, key: Sequence[int], binaries: Sequence[Sequence[in
     limbs = [np.array([(c >> shift) % (1 << _LIMB_BITS) for c in key], np.uint64) for shift in shifts]
     digits = [np.array(u, np.uint32) for u in binaries]
     fits = (len(limbs) + 2) * _TRANSFORM_LENGTH <= device.config.cache_words
-    rows = iter((_in_cache if fits else _through_host)(device, limbs, digits))
+    way = _on_lines if works_on_lines(device.config) else _in_cache if fits else _through_host
+    rows = iter(way(device, limbs, digits))
     sums = (sum(next(rows).astype(object) << shift for shift in shifts) for _ in binaries)
     return [np.asarray(total)[: 2 * LENGTH - 1].tolist() for total in sums]
 
@@ -92,6 +95,12 @@ def _in_cache(device: Device, limbs: Sequence[Vector], digits: Sequence[Vector])
             batches.inverse(program, epoch, 0, None)
             program.add(MultiplyAdd(sink=Place.WORDS, words=2 * LENGTH, scalar=pow(n, -1, P)))
     return device.run(program)
+
+
+def _on_lines(device: Device, limbs: Sequence[Vector], digits: Sequence[Vector]) -> list[Vector]:
+    """This datapath transforms each operand again for each product."""
+    polynomials = LinePolynomials(device, _TRANSFORM_LENGTH, negacyclic=False)
+    return [polynomials.product(limb, u) for u in digits for limb in limbs]
 
 
 def _through_host(device: Device, limbs: Sequence[Vector], digits: Sequence[Vector]) -> list[Vector]:

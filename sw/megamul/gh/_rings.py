@@ -10,8 +10,7 @@ from gmpy2 import f_mod_2exp, mpz
 
 from megamul._driver.device import Device
 from megamul._integers.barrett import Modulus
-from megamul._integers.product import Multiplier
-from megamul._integers.shape import wrapped_shape
+from megamul._integers.product import wrapping_multiplier
 
 Element = TypeVar("Element")
 Factor: TypeAlias = Any
@@ -54,8 +53,8 @@ class _WrappedExpansions:
     """
 
     def __init__(self, device: Device, modulus: mpz, numerators: Sequence[mpz], places: int) -> None:
-        self._multiplier = Multiplier(device, wrapped_shape(modulus.bit_length() + _GUARD_BITS + places + 1))
-        self._point = point = self._multiplier.shape.bits - 1
+        self._multiplier = wrapping_multiplier(device, modulus.bit_length() + _GUARD_BITS + places + 1)
+        self._point = point = self._multiplier.bits - 1
         self._constants = [self._multiplier.transform((x << point) // modulus) for x in numerators]
         self._places = places
 

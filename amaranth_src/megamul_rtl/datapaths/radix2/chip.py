@@ -13,8 +13,8 @@ from megamul_rtl.datapaths.radix2.hub.intake import Intake
 from megamul_rtl.datapaths.radix2.hub.outlet import Outlet
 from megamul_rtl.datapaths.radix2.routing import Routing
 from megamul_rtl.export import Block
-from megamul_rtl.front_end.ports import host_ports
-from megamul_rtl.front_end.register_file import RegisterFile, outside_reset
+from megamul_rtl.front_end.ports import host_ports, stream_wires
+from megamul_rtl.front_end.register_file import RegisterFile
 from megamul_rtl.isa.registers import Register
 
 
@@ -47,16 +47,7 @@ class Radix2Chip(Block):
         connect(m, control.give, outlet.give)
 
         m.d.comb += [
-            control.beats.valid.eq(self.s_axis_cmd_tvalid),
-            control.beats.payload.eq(self.s_axis_cmd_tdata),
-            self.s_axis_cmd_tready.eq(control.beats.ready),
-            intake.beats.valid.eq(self.s_axis_data_tvalid),
-            intake.beats.payload.eq(self.s_axis_data_tdata),
-            self.s_axis_data_tready.eq(intake.beats.ready),
-            self.m_axis_data_tvalid.eq(outside_reset(outlet.beats.valid)),
-            self.m_axis_data_tdata.eq(outlet.beats.payload.data),
-            self.m_axis_data_tlast.eq(outlet.beats.payload.last),
-            outlet.beats.ready.eq(self.m_axis_data_tready),
+            *stream_wires(self, control.beats, intake.beats, outlet.beats),
             routing.operation.eq(control.operation),
             routing.twiddle.eq(control.twiddle),
             routing.from_port.eq(intake.pair),

@@ -1,0 +1,1 @@
+"""Between the data streams and the spokes."""

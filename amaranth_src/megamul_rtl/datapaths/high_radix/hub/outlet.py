@@ -1,0 +1,155 @@
+"""From the tiles to the output stream."""
+
+from typing import Any
+
+from amaranth.hdl import Cat, Module, Mux, Signal
+from amaranth.lib import stream
+from amaranth.lib.data import ArrayLayout, StructLayout
+from amaranth.lib.fifo import SyncFIFO
+from amaranth.lib.wiring import In, Out
+
+from megamul_rtl.arithmetic.pipeline import delay, look_up, wire
+from megamul_rtl.assertion import never
+from megamul_rtl.clock_gate import gate_clock
+from megamul_rtl.config import ChipConfig
+from megamul_rtl.datapaths.high_radix.control.central import transfer_signature
+from megamul_rtl.datapaths.high_radix.control.decoder import held
+from megamul_rtl.datapaths.high_radix.hub.carry import SignedCarry
+from megamul_rtl.datapaths.high_radix.hub.cursor import Cursor, Grains, step_round
+from megamul_rtl.datapaths.high_radix.latency import CARRY, PassTiming, piece_units
+from megamul_rtl.datapaths.high_radix.operation import SPOKE_OUT
+from megamul_rtl.export import Block
+from megamul_rtl.front_end.decoder import is_a
+from megamul_rtl.isa.lines.commands import RAISE_BITS, Format, JoinLines
+from megamul_rtl.isa.lines.geometry import geometry_of
+
+_FIELDS = "opcode format triple line lines other_line first last top".split()  # noqa: SIM905
+
+
+class LineOutlet(Block):
+    """Runs the commands that have output, and is active until their last beat has been taken.
+
+    ::
+
+        cursor ─ tiles ─┬─ carry unit ─┬─ ring ─ two beats ─ port
+                        └──────────────┘
+
+    Nothing between the cursor and the ring can stall, so the cursor steps only if the ring has room for all
+    that is under way. The two beats keep the port's ``ready`` off the ring's wide multiplexer.
+    """
+
+    module_name = "outlet"
+
+    def __init__(self, config: ChipConfig) -> None:
+        self.config = config
+        self._grains = Grains(config, PassTiming(config).outlet_units)
+        super().__init__(
+            {
+                "control": In(transfer_signature(geometry_of(config))),
+                "spokes": In(ArrayLayout(SPOKE_OUT, config.lanes)),
+                "beats": Out(stream.Signature(StructLayout({"data": config.port_bits, "last": 1}))),
+            }
+        )
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        geometry, control, grains = geometry_of(self.config), self.control, self._grains
+        job = held(m, control.command, control.go, *_FIELDS)
+        join = wire(m, is_a(job, JoinLines), "joining")
+        format = wire(m, Mux(join, Format.DIGITS_24, job.format), "format")
+        piece_grains = grains.of_piece(m, format)
+        promised, level = (Signal(range(2 * grains.capacity), name=name) for name in ("promised", "level"))
+
+        m.submodules.cursor = cursor = Cursor(geometry)
+        m.d.comb += [
+            *(getattr(cursor, name).eq(job[name]) for name in ("triple", "line", "other_line", "lines")),
+            cursor.digits.eq(control.digits),
+            cursor.paired.eq(join),
+            cursor.tail.eq(job.last),
+            cursor.restart.eq(control.go),
+            cursor.step.eq(cursor.ready & (promised + piece_grains <= grains.capacity)),
+            control.accesses.eq(cursor.accesses),
+            control.region.eq(job.line[geometry.depth]),
+            control.digits.eq(format != Format.WORDS),
+        ]
+        asked = Cat(cursor.step, cursor.step & cursor.ends_lines)
+        arrived, ends = delay(m, asked, PassTiming(self.config).results_at_hub, name="asked", reset=True)
+        piece, written = self._piece(m, job, join, format, arrived, ends)
+
+        m.submodules.beats = beats = SyncFIFO(width=self.config.port_bits + 1, depth=2)
+        sent = wire(m, (level >= grains.of_beat) & beats.w_rdy, "sent")
+        beat = self._ring(m, format, piece, written, sent)
+        last = (promised == grains.of_beat) & ~cursor.pending
+        m.d.comb += [
+            beats.w_en.eq(sent),
+            beats.w_data.eq(Cat(beat, last)),
+            beats.r_en.eq(self.beats.ready),
+            self.beats.valid.eq(beats.r_rdy),
+            self.beats.payload.eq(Mux(beats.r_rdy, beats.r_data, 0)),  # the queue has no reset
+        ]
+        freed = Mux(sent, grains.of_beat, 0)
+        delivered = self.beats.valid & self.beats.ready & self.beats.payload.last
+        m.d.sync += [
+            promised.eq(promised + Mux(cursor.step, piece_grains, 0) - freed),
+            level.eq(level + Mux(written, piece_grains, 0) - freed),
+            control.active.eq(control.go | control.active & ~delivered),
+        ]
+        never(m, level > grains.capacity, "the outlet's ring overflows")
+        return m
+
+    def _piece(self, m: Module, job: Any, join: Any, format: Any, arrived: Any, ends: Any) -> tuple[Any, Any]:
+        """A register with the next piece's bytes, and whether it is valid."""
+        control = self.control
+        m.submodules.carry_unit = carry = SignedCarry(2 * self.config.lanes)
+        gate_clock(m, "carry", control.active & control.digits, carry)
+        valid = [arrived & control.digits]
+        for _ in range(CARRY):
+            valid.append(delay(m, valid[-1], 1, name="carrying", reset=True))
+        began = delay(m, control.go, 1, name="began", reset=True)
+        cycle = Signal.like(carry.cycle)
+        m.d.sync += cycle.eq(Mux(began, 0, cycle + arrived))
+        m.d.comb += [
+            carry.words.eq(Cat(spoke.words[row] for row in range(2) for spoke in self.spokes)),
+            carry.addends.eq(Cat(spoke.digits[row] for row in range(2) for spoke in self.spokes)),
+            carry.cycle.eq(cycle),
+            carry.valid.eq(Cat(valid[1:])),
+            carry.ends.eq(ends),
+            carry.clear.eq(began & Mux(join, ~job.last, job.first)),
+            carry.style.short.eq(format == Format.DIGITS_16),
+            carry.style.joining.eq(join),
+            carry.style.negate.eq(join & job.last),
+            carry.style.top.eq(job.top),
+        ]
+
+        digits = carry.digits.as_value()
+        piece, raised = Signal(64 * self.config.lanes, reset_less=True), Signal(RAISE_BITS)
+        with m.If(carry.clear):
+            m.d.sync += raised.eq(0)
+        with m.Elif(valid[-1]):
+            m.d.sync += raised.eq(digits[-RAISE_BITS:])
+        with m.If(valid[-1]):
+            short = Cat(digit[:16] for digit in carry.digits)
+            m.d.sync += piece.eq(Mux(join, Cat(raised, digits), Mux(carry.style.short, short, digits)))
+        with m.Elif(arrived & ~control.digits):
+            m.d.sync += piece.eq(Cat(spoke.words[0] for spoke in self.spokes))
+        return piece, delay(m, Mux(control.digits, valid[-1], arrived), 1, name="written", reset=True)
+
+    def _ring(self, m: Module, format: Any, piece: Any, written: Any, sent: Any) -> Any:
+        """Keeps the pieces, and returns the oldest beat."""
+        grains, go = self._grains, self.control.go
+        free, oldest = Signal(range(grains.units // 2)), Signal(range(grains.beats))
+        step_round(m, free, last=grains.last_piece(m, format), step=written, restart=go)
+        step_round(m, oldest, last=grains.beats - 1, step=sent, restart=go)
+        cells = [Signal(grains.unit_bits, name=f"cell_{n}", reset_less=True) for n in range(grains.units)]
+        for number, cell in enumerate(cells):
+            places = [divmod(number, piece_units(each)) for each in Format]
+            parts = [piece.word_select(part, grains.unit_bits) for _, part in places]
+            with m.If(written & (free == look_up(m, format, [whole for whole, _ in places], "owner"))):
+                m.d.sync += cell.eq(Mux(format[1], parts[2], Mux(format[0], parts[1], parts[0])))
+
+        beat, ring = Signal(self.config.port_bits), Cat(cells)
+        with m.Switch(oldest):
+            for number in range(grains.beats):
+                with m.Case(number):
+                    m.d.comb += beat.eq(ring.word_select(number, len(beat)))
+        return beat

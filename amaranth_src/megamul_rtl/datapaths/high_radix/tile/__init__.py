@@ -1,0 +1,1 @@
+"""The tile, which is one module that all lanes share."""

@@ -1,0 +1,1 @@
+"""Programs of the commands on lines. Each is planned once for its shape, and runs on views of its data."""
