@@ -46,13 +46,14 @@ def plan_product(config: ChipConfig, long_bits: int, short_bits: int, square: bo
     whole = ProductPlan(Method.WHOLE, shape, _product_cycles(config, length, inputs, long + short))
     others = []
 
-    shorter = Shape(length_before(length), size)
-    low_bits = long_bits + short_bits - shorter.bits
-    if long <= shorter.length and 0 < 2 * low_bits < long_bits + short_bits:
-        low = plan_product(config, min(low_bits, long_bits), min(low_bits, short_bits), square)
-        cycles = _product_cycles(config, shorter.length, inputs, shorter.length) + low.cycles
-        cycles += 4 * _COMMAND_CYCLES
-        others.append(ProductPlan(Method.WRAPPED, shorter, cycles))
+    # A low product of over a quarter of the bits pays only if it keeps the wrapped one within the cache.
+    bits = long_bits + short_bits
+    for shorter, most_low_bits in ((length_before(length), bits // 4), (config.cache_words, bits // 3)):
+        low_bits = bits - shorter * size
+        if long <= shorter < length and 0 < low_bits <= most_low_bits:
+            low = plan_product(config, min(low_bits, long_bits), min(low_bits, short_bits), square)
+            cycles = _product_cycles(config, shorter, inputs, shorter) + low.cycles + 4 * _COMMAND_CYCLES
+            others.append(ProductPlan(Method.WRAPPED, Shape(shorter, size), cycles))
 
     block = length_for(max(2 * (short + config.pair_words), _LEAST_BLOCK_PAIRS * config.pair_words))
     while block < length and 2 * block <= config.cache_words:
