@@ -95,6 +95,7 @@ def test_ten_times_the_usual_size_takes_few_cycles_and_linear_memory():
     a, b = operands(10 * BITS)
     with Coprocessor("fast", backend="model") as chip:
         chip.multiply(3, 5)
+        before = chip.cycles
         tracemalloc.start()
         try:
             product = chip.multiply(a, b)
@@ -102,7 +103,7 @@ def test_ten_times_the_usual_size_takes_few_cycles_and_linear_memory():
         finally:
             tracemalloc.stop()
     assert product == a * b
-    assert chip.cycles <= 5_000_000
+    assert chip.cycles - before == 2_857_244
     spectrum_bytes = 8 * 1_572_864
     assert peak <= 10 * spectrum_bytes
 

@@ -49,8 +49,18 @@ def test_a_long_operand_times_a_short_one(bits):
     assert cycles(number(BITS), number(bits)) == cycles(ones(bits), ones(BITS)) <= 0.27 * HEADLINE
 
 
-def test_the_full_transforms_keep_their_cycles():
-    assert [cycles(number(n), number(n, seed=1)) for n in (786_432, BITS)] == [116_908, HEADLINE]
+@pytest.mark.parametrize(
+    ("long", "short", "expected"),
+    [
+        (786_432, 786_432, 116_908),
+        (BITS, BITS, HEADLINE),
+        (BITS + 1, BITS + 1, 176_499),
+        (1_297_613, 1_297_613, 207_624),
+        (BITS, 10_000, 46_513),
+    ],
+)
+def test_the_cycles_in_the_benchmarks(long, short, expected):
+    assert cycles(ones(long), ones(short) - 2) == expected
 
 
 @pytest.mark.parametrize("name", CHIPS)
