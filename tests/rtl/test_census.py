@@ -27,6 +27,7 @@ class Whole(Block):
         m.submodules.first, m.submodules.gates = Stage(5, "sync"), Stage(9, "comb")
         m.submodules.plain = plain = Module()
         plain.submodules.second = Stage(5, "sync")
+        m.submodules.first.gated_clock = Signal()
         plain.d.sync += Signal(3).eq(1)
         m.submodules.queue = queue = Memory(shape=10, depth=4, init=[])
         m.submodules.table = table = Memory(shape=100, depth=2, init=[1, 2])
@@ -38,7 +39,7 @@ class Whole(Block):
 def test_registers_and_writable_memories_count_in_the_block_that_holds_them():
     assert take_census(Whole()) == [
         Stored("", "whole", 3 + 4 * 10 + 100),
-        Stored("first", "stage", 5),
+        Stored("first", "stage", 5, gated=True),
         Stored("plain.second", "stage", 5),
         Stored("words", "sub_cache", 0),
     ]

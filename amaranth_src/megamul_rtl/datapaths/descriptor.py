@@ -41,6 +41,8 @@ class Effort(NamedTuple):
     """Words read and words written."""
     multiplier_cycles: int
     """Cycles in which a multiplier of a tile works, over all multipliers and tiles."""
+    overlapping_cycles: int | None = None
+    """If later commands may run beside it, its length from its start to its last cycle."""
 
 
 class CycleCount(Protocol):

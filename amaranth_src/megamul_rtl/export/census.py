@@ -18,6 +18,8 @@ class Stored(NamedTuple):
     """Its ``module_name``."""
     bits: int
     """Of registers and writable memories."""
+    gated: bool = False
+    """Whether its clock comes through a gate."""
 
 
 def take_census(top: Block) -> list[Stored]:
@@ -53,9 +55,10 @@ class _Counting:
             return [Stored("", block.module_name, 0)]
         for path, fragment, maker in walk(Fragment.get(block, self)):
             if path and isinstance(maker, Block):
-                place = ".".join(path)
+                place, gated = ".".join(path), maker.gated_clock is not None
                 inner += [
-                    each._replace(path=f"{place}.{each.path}".rstrip(".")) for each in _census_of(maker)
+                    Stored(f"{place}.{each.path}".rstrip("."), each.kind, each.bits, gated or each.gated)
+                    for each in _census_of(maker)
                 ]
             else:
                 self._bits += register_bits(fragment)

@@ -37,6 +37,7 @@ class Traced(NamedTuple):
     start: int
     """The back end's ``counters.cycles`` when its share begins."""
     counters: Counters
+    ends_run: bool
 
 
 @lru_cache(maxsize=1 << 14)
@@ -101,7 +102,7 @@ class ModelBackend(Backend):
                 port.begin(command)
                 machine.execute(command, port)
                 if self._tracing:
-                    self.trace.append(Traced(command, cycle, share))
+                    self.trace.append(Traced(command, cycle, share, done + 1 == len(steps)))
                 done, cycle = done + 1, cycle + share.cycles
                 progress(share.cycles)
         except BaseException:

@@ -28,6 +28,7 @@ def _words(context: click.Context, parameter: click.Parameter, text: str | None)
 @click.option("--cache-words", metavar="N,N,...", callback=_numbers, help="Cache sizes.")
 @click.option("--port-bits", metavar="N,N,...", callback=_numbers, help="Port widths.")
 @click.option("--moduli", metavar="solinas,any", callback=_words, help="Kinds of lane.")
+@click.option("--datapath", metavar="radix2,high_radix", callback=_words, help="Datapaths.")
 @click.option("--preset", metavar="NAME", help="What the other fields are.  [default: the workload's]")
 @click.option(
     "--config", "config_file", type=_options.FILE, metavar="FILE.toml", help="Override any of those."
@@ -61,6 +62,7 @@ def command(
     cache_words: list[int],
     port_bits: list[int],
     moduli: list[str],
+    datapath: list[str],
     preset: str | None,
     config_file: Path | None,
     limit_texts: tuple[str, ...],
@@ -77,19 +79,25 @@ def command(
 ) -> None:
     """Price a workload on many configurations, and name the best.
 
-    It tries every combination of the lists that are given, or without any, 105 from small chips to
-    large ones. An interrupted sweep goes on where it stopped.
+    It tries every combination of the lists that are given, or without any, up to 105 from small chips
+    to large ones. An interrupted sweep goes on where it stopped.
     """
     from megamul._report.basis.assumptions import read_assumptions
     from megamul._report.basis.evidence import gather_evidence
     from megamul._report.page import formats
     from megamul._report.work.workload import find_workload
-    from megamul._sweep.grid import DEFAULT_AXES, Axes, span
+    from megamul._sweep.grid import Axes, default_grid, span
     from megamul._sweep.limit import parse_limits
     from megamul._sweep.summary import Summary
     from megamul._sweep.sweep import run_sweep
 
-    lists: Axes = {"lanes": lanes, "cache_words": cache_words, "port_bits": port_bits, "moduli": moduli}
+    lists: Axes = {
+        "lanes": lanes,
+        "cache_words": cache_words,
+        "port_bits": port_bits,
+        "moduli": moduli,
+        "datapath": datapath,
+    }
     axes = {field: values for field, values in lists.items() if values}
     if not axes and fidelity != "estimate":
         raise click.UsageError(
@@ -102,7 +110,8 @@ def command(
         read_assumptions(file, **single),
         find_workload(name),
     )
-    grid = span(_configuration.layer(workload.preset, preset, config_file, {}), axes or DEFAULT_AXES)
+    base = _configuration.layer(workload.preset, preset, config_file, {})
+    grid = span(base, axes) if axes else default_grid(base)
 
     paths = _pricing.or_default(outputs, "sweep")
     with formats.reserve(paths) as write:

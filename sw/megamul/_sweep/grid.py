@@ -3,6 +3,7 @@
 import dataclasses
 import itertools
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +11,7 @@ from megamul_rtl.config import DEFAULT_PRESET, MAX_CACHE_WORDS, PRESETS, ChipCon
 
 Axes = Mapping[str, Sequence[Any]]
 
-DEFAULT_AXES: Axes = {
+_DEFAULT_AXES: Axes = {
     "lanes": (1, 2, 4, 8, 16, 32, 64),
     "cache_words": (4096, 16_384, 32_768, 98_304, 196_608),
     "port_bits": (32, 128, 512),
@@ -24,12 +25,21 @@ class Grid:
     """Why each combination that makes no chip does not."""
 
 
+def default_grid(base: ChipConfig) -> Grid:
+    """From small chips to large. A datapath that refuses some of the usual ones gets every size of cache."""
+    with suppress(ConfigError):
+        if not (grid := span(base, _DEFAULT_AXES)).impossible:
+            return grid
+    sizes = [odd << shift for shift in range(10, 17) for odd in (3, 4) if odd << shift <= 196_608]
+    return Grid(span(base, {**_DEFAULT_AXES, "cache_words": sizes}).configs, {})
+
+
 def span(base: ChipConfig, axes: Axes) -> Grid:
     """Every combination of the axes' values. A value that no chip can have is refused."""
     roomy = dataclasses.replace(PRESETS[DEFAULT_PRESET], lanes=1, cache_words=MAX_CACHE_WORDS)
     for field, values in axes.items():
         for value in values:
-            dataclasses.replace(roomy, **{field: value})
+            dataclasses.replace(PRESETS[DEFAULT_PRESET] if field == "datapath" else roomy, **{field: value})
 
     configs, impossible = [], {}
     for values in dict.fromkeys(itertools.product(*axes.values())):

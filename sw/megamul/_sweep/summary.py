@@ -118,9 +118,11 @@ class Summary:
 
     def _dot(self, estimate: Estimate) -> charts.Dot:
         config, on_front = estimate.config, any(estimate is each for each in self._front)
-        label = f"{config.lanes} / {config.cache_words:,} / {config.port_bits}" * on_front
+        label = f"{config.lanes} / {config.cache_words:,} / {config.port_bits}"
+        if len({each.datapath for each in self._sweep.times}) > 1:
+            label += f" / {config.datapath}"
         area, seconds = estimate.area.die_mm2.value, self._seconds(estimate)
-        return charts.Dot(area, seconds, _name(estimate), label, on_front, estimate is self._best)
+        return charts.Dot(area, seconds, _name(estimate), label * on_front, on_front, estimate is self._best)
 
     def _verdict(self) -> str:
         under = f" for {self._limits}" if str(self._limits) else ""

@@ -101,6 +101,16 @@ def test_the_papers_tables_follow_from_its_formulas(data):
         assert cells(data, "Table 5", column)["the paper, m = 4"] == pytest.approx(seconds, rel=0.006)
 
 
+@pytest.mark.slow
+def test_the_second_datapath_is_scaled_until_it_is_routed(megamul, data):
+    turbo = megamul("report --preset turbo --json").json
+    assert turbo["cycles"] == megamul("bench multiply --preset turbo --json").json["multiply"]["cycles"]
+    assert [key for key, basis in turbo["basis"].items() if basis == "measured"] == ["cycles"]
+    assert any(line.startswith("Nothing of the high_radix datapath has been") for line in turbo["warnings"])
+    assert turbo["time_ms"] < data["time_ms"] / 5 and turbo["die_mm2"] > data["die_mm2"]
+    assert cells(data, "The same work on other chips", "Cycles")["turbo"] == turbo["cycles"]
+
+
 def test_a_loss_is_shown(default, data):
     assert cells(data, "Where we win", "Ours, in its package")["low-complexity ASIC"] < 1
     assert re.search(r'loses">[\d.]+× slower', default["html"].read_text(encoding="utf-8"))

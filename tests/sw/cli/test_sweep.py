@@ -16,6 +16,7 @@ from megamul._report.basis.calibration import read_calibration
 from megamul._report.basis.inventory import inventory_of
 from megamul._report.work.workload import find_workload
 from megamul._sweep import cluster, point
+from megamul._sweep.grid import default_grid
 from megamul._sweep.limit import Limits, parse_limits
 from megamul_rtl.config import PRESETS
 
@@ -175,6 +176,22 @@ def test_moduli_and_combinations_that_are_no_chip(megamul, no_cluster):
     assert [each["chip"] for each in result["failed"]] == ["cache_words = 512, moduli = any"]
 
 
+@pytest.mark.slow
+def test_both_datapaths_in_one_sweep(megamul, no_cluster):
+    write_program()
+    result = megamul(f"{SWEEP} --datapath radix2,high_radix --cache-words 4096,6144").json
+    *_, radix2, high_radix = result["points"]
+    assert high_radix["config"] == radix2["config"] | {"datapath": "high_radix"}
+    assert high_radix["cycles"] < radix2["cycles"] and high_radix["die_mm2"] > radix2["die_mm2"]
+    assert [each["chip"] for each in result["failed"]] == ["cache_words = 4096, datapath = high_radix"]
+
+
+@pytest.mark.parametrize(("preset", "points"), [("fast", 105), ("turbo", 33)])
+def test_the_default_points_suit_the_datapath(preset, points):
+    grid = default_grid(PRESETS[preset])
+    assert (len(grid.configs), grid.impossible) == (points, {}) and PRESETS[preset] in grid.configs
+
+
 def test_synthesis_agrees_with_the_estimate_within_a_tenth(sky130):
     """On today's RTL, so this fails when the calibration has fallen too far behind."""
     mini = PRESETS["mini"]
@@ -247,6 +264,7 @@ def test_limits_as_people_write_them(text, limits):
         ("--limit 0ms", "must be above zero"),
         ("--lanes 4,5", "lanes must be a power of two from 1 to 64, not 5"),
         ("--lanes 4;8", "is not a list such as 4,16,64"),
+        ("--datapath radix4", "datapath must be"),
         ("--moduli prime", "moduli must be"),
         ("--lanes 64 --cache-words 64", "no point of the sweep is a chip"),
         ("--fidelity synth", "takes long for each point"),

@@ -22,3 +22,9 @@ def unrouted():
 def product():
     """What `fast` does in the paper's product."""
     return Named("multiply").run(lambda own: PRESETS["fast"]).activity
+
+
+@pytest.fixture(scope="session")
+def overlapped():
+    """What `turbo` does in the same product."""
+    return Named("multiply").run(lambda own: PRESETS["turbo"]).activity

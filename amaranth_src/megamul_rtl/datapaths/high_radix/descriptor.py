@@ -54,16 +54,16 @@ class HighRadix(Datapath):
     def effort(self, command: Command) -> Effort:
         """A pass has two pairs of multipliers, or going forward over lines one, and one for its twiddles."""
         assert isinstance(command, c.LineCommand)
-        counts = job_of(command, self.config).counts
+        _, _, cycles, counts = job_of(command, self.config)
         read = command.lines * geometry_of(self.config).line_words(command.triple)
         if not counts.transform_cycles:
             regions = 2 if isinstance(command, c.JoinLines) else 1
-            return Effort((counts.beats_in + counts.beats_out,), regions * read, 0)
+            return Effort((counts.beats_in + counts.beats_out,), regions * read, 0, cycles)
         tile_cycles, multipliers = counts.transform_cycles * self.config.lanes, 5
         if isinstance(command, c.TransformLines):
             read *= 2 if command.paired and command.other_line != command.line else 1
             multipliers = 5 if command.inverse else 3
-        return Effort((counts.transform_cycles,), read + 2 * tile_cycles, multipliers * tile_cycles)
+        return Effort((counts.transform_cycles,), read + 2 * tile_cycles, multipliers * tile_cycles, cycles)
 
     @property
     def longest_silence(self) -> int:

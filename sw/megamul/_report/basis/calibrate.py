@@ -30,8 +30,9 @@ from megamul_sram.views import Views
 SAMPLES = (
     resolve("fast", lanes=4, cache_words=24_576, port_bits=128),
     resolve("fhe", lanes=2, cache_words=16_384, port_bits=64),
+    resolve("turbo", lanes=4, cache_words=24_576, port_bits=128),
 )
-HELD_OUT = (PRESETS["mini"],)
+HELD_OUT = (PRESETS["mini"], PRESETS["mini_turbo"])
 
 _POWER_SCRIPT = Path(__file__).with_name("power.tcl")
 _PERIOD_NS = 10.0

@@ -89,6 +89,13 @@ class Evidence:
             )
         if any(map(self.calibration_is_older, configs)):
             found.append("Cell areas and energy were measured on older RTL. Run: megamul report --calibrate")
+        layouts = [config_of(result.config) for result in self.routed.values()]
+        unrouted = {c.datapath for c in configs if layouts and not any(same_datapath(c, r) for r in layouts)}
+        for name in sorted(unrouted):
+            found.append(
+                f"Nothing of the {name} datapath has been routed, so its clock, floorplan and wires are "
+                "scaled from another's."
+            )
         if not any(result.block == "chip" for result in self.routed.values()):
             so_far = f", only {' and '.join(self.routed)}" * bool(self.routed)
             found.append(f"No whole chip has been routed yet{so_far}, so a real chip's clock may be lower.")
@@ -126,10 +133,15 @@ class Evidence:
         def least(corner: Callable[[Clock], Figure]) -> Clock:
             return min(limits, key=lambda limit: corner(limit).value)
 
-        return least(lambda limit: limit.typical)._replace(
-            slow=least(lambda limit: limit.slow).slow,
-            slow_sram=least(lambda limit: limit.slow_sram).slow_sram,
+        typical, _, _, origin = least(lambda limit: limit.typical)
+        if layouts and not any(same_datapath(config_of(r.config), config) for r in layouts.values()):
+            origin += " No block of this datapath has been routed."
+        # A macro that has several cycles for an access holds the clock back that much less.
+        slow_sram = (
+            least(lambda limit: limit.slow_sram).slow_sram * datapath_of(config).memories.cycles_per_access
         )
+        slow_sram = min(slow_sram, typical, key=lambda mhz: mhz.value)
+        return Clock(typical, least(lambda limit: limit.slow).slow, slow_sram, origin)
 
     def _tiles(self) -> dict[str, Result]:
         """By the name of the result that is the tile, or that holds it."""

@@ -30,6 +30,14 @@ _PORT = ("intake", "outlet")
 class Inventory(BaseModel, frozen=True):
     bits: dict[str, int]
     """By part."""
+    gated: dict[str, int]
+    """Those of them whose clock stops while they are idle."""
+
+    def gated_share(self, block: str) -> float:
+        gated, bits = (
+            sum(n for part, n in of.items() if block_of(part) == block) for of in (self.gated, self.bits)
+        )
+        return gated / bits if bits else 0.0
 
 
 class Located(NamedTuple):
@@ -38,6 +46,7 @@ class Located(NamedTuple):
     path: str
     part: str
     bits: int
+    gated: bool
 
 
 def macros_of(config: ChipConfig) -> tuple[Plan, int]:
@@ -56,10 +65,11 @@ def inventory_of(config: ChipConfig) -> Inventory:
     """Elaborating a chip takes about a second, so it is done once for each state of the sources."""
 
     def count(folder: Path) -> None:
-        bits: Counter[str] = Counter()
+        bits, gated = Counter[str](), Counter[str]()
         for instance in locate_parts(config):
             bits[instance.part] += instance.bits
-        (folder / "inventory.json").write_text(Inventory(bits=+bits).model_dump_json())
+            gated[instance.part] += instance.bits * instance.gated
+        (folder / "inventory.json").write_text(Inventory(bits=+bits, gated=+gated).model_dump_json())
 
     key = cache.digest(source_digest(), Path(__file__), macros_of(config)[0].deep, dataclasses.asdict(config))
     return Inventory.model_validate_json(
@@ -75,7 +85,7 @@ def locate_parts(config: ChipConfig) -> Iterator[Located]:
     kinds = {each.kind: named[each.path] for each in census if each.path in named}
 
     owner, block, memory = "", "routing", None
-    for path, kind, bits in census:
+    for path, kind, bits, gated in census:
         if not path.startswith(owner):
             owner, block = "", "routing"
         if not owner and (name := kinds.get(kind)):
@@ -85,6 +95,6 @@ def locate_parts(config: ChipConfig) -> Iterator[Located]:
         if f"{TOP}_{kind}" in (sub_cache.MODULE, sub_cache.DEEP_MODULE):
             # The flow puts macros in its place, and if they are stacked, gates on each one's word.
             memory = f"{path}."
-            yield Located(path, f"cache: {kind}", WORD_BITS * plan.deep if plan.deep > 1 else 0)
+            yield Located(path, f"cache: {kind}", WORD_BITS * plan.deep if plan.deep > 1 else 0, gated)
         elif bits or not path:
-            yield Located(path, f"{block if path else 'control'}: {kind}", bits)
+            yield Located(path, f"{block if path else 'control'}: {kind}", bits, gated)

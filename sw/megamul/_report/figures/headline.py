@@ -5,13 +5,14 @@ from megamul._report.figure import Basis, measured
 from megamul._report.model.end_to_end import EndToEnd
 from megamul._report.model.estimate import Estimate
 from megamul._report.page.document import Highlight, Quantity, spell
-from megamul_rtl.config import ChipConfig
+from megamul_rtl.config import DEFAULT_PRESET, PRESETS, ChipConfig
 
 
 def summary_of(config: ChipConfig) -> str:
     lanes = f"{config.lanes} lane{'s' * (config.lanes > 1)}"
+    datapath = f", {config.datapath}" * (config.datapath != PRESETS[DEFAULT_PRESET].datapath)
     moduli = ", any modulus" * config.any_modulus
-    return f"{lanes}, {config.cache_words:,} words, {config.port_bits}-bit port{moduli}"
+    return f"{lanes}, {config.cache_words:,} words, {config.port_bits}-bit port{moduli}{datapath}"
 
 
 def highlights(estimate: Estimate, times: EndToEnd, assumptions: Assumptions) -> list[Highlight]:

@@ -68,7 +68,7 @@ def _table_2(fast: Estimate) -> Table:
         chip.multiply((1 << BITS) - 1, (1 << BITS) - 3, schedule="paper")
     ours: Counter[tuple[str, type[Command]]] = Counter()
     phase = "NTT(A), NTT(B)"
-    for command, _, counters in opened[0].trace:
+    for command, _, counters, _ in opened[0].trace:
         if isinstance(command, c.SequentialLoad):
             phase = "A × B"
         elif isinstance(command, c.ButterflyLoad) and phase == "A × B":

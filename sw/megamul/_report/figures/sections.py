@@ -116,8 +116,9 @@ def energy_section(estimate: Estimate, evidence: Evidence) -> Section:
     chart = charts.bars([(name, Quantity(joules, "J"), "ours") for name, joules in energy.parts.items()])
     netlist = "routed" if evidence.calibration.lane.routed else "synthesised"
     method = (
-        f"Logic is scaled from OpenSTA's figure for a {netlist} lane under gate-level activity. No clock is "
-        "gated. SRAM energy is an assumption, because OpenRAM's own figures are unusable. The package adds "
+        f"Logic is scaled from OpenSTA's figure for a {netlist} lane under gate-level activity. A flip-flop "
+        "costs in every cycle, or if its clock is gated, while its block works. "
+        "SRAM energy is an assumption, because OpenRAM's own figures are unusable. The package adds "
         "the pins' energy, and the clock's while the chip waits for them."
     )
     if metres := long_wire_metres(estimate.config, estimate.area, evidence):

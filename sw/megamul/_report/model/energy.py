@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from megamul._report.basis.assumptions import Assumptions
 from megamul._report.basis.evidence import Evidence
+from megamul._report.basis.inventory import Inventory
 from megamul._report.figure import Figure, measured, scaled, total
 from megamul._report.model.area import Area
 from megamul._report.work.activity import Activity
@@ -25,13 +26,14 @@ def add_up_energy(
     config: ChipConfig,
     activity: Activity,
     area: Area,
+    inventory: Inventory,
     *,
     seconds: Figure,
     packaged_seconds: Figure,
     evidence: Evidence,
     assumptions: Assumptions,
 ) -> Energy:
-    """No clock is gated, so a flip-flop costs in every cycle. Other cells cost by area, while they work."""
+    """A flip-flop costs in every cycle that clocks it. Other cells cost by area, while they work."""
     counters, cells, lane = activity.counters, area.cells, evidence.calibration.lane
     layout = measured(1) if lane.routed else assumptions["layout_energy_factor"]
     per_flip_flop = scaled(lane.idle_cycle_pj * _PICO / lane.cells.flip_flops) * layout
@@ -53,17 +55,22 @@ def add_up_energy(
         ]
     )
     per_metre = assumptions["wire_pj_per_metre"] * _PICO * assumptions["wire_activity"]
+    gated = {block: found.flip_flops * inventory.gated_share(block) for block, found in cells.items()}
+    always = sum(found.flip_flops for found in cells.values()) - sum(gated.values())
+    beats = min(counters.cycles, counters.beats_in + counters.beats_out)
+    busy = {"port": beats, "cache": min(counters.cycles, activity.compute_cycles + beats)}
+    gated_edges = sum(count * busy.get(block, activity.compute_cycles) for block, count in gated.items())
     parts = {
         "lanes and routing": per_um2 * tiles,
         "control and port": per_um2 * assumptions["hub_activity"] * hub,
         "long wires": per_metre * long_wire_metres(config, area, evidence) * operations,
-        "clock": per_flip_flop * sum(c.flip_flops for c in cells.values()) * counters.cycles,
+        "clock": per_flip_flop * (always * counters.cycles + gated_edges),
         "SRAM": assumptions["sram_access_pj_per_mm2"] * _PICO * macros_mm2_per_word * activity.cache_accesses,
         "leakage": leakage * seconds,
     }
     longer = packaged_seconds.value / seconds.value - 1
     bits = (counters.beats_in + counters.beats_out) * config.port_bits
-    waiting = total([parts["clock"], parts["leakage"]]) * max(0.0, longer)
+    waiting = total([per_flip_flop * always * counters.cycles, parts["leakage"]]) * max(0.0, longer)
     core = total(parts.values())
     return Energy(parts, core, total([core, waiting, assumptions["pin_pj_per_bit"] * _PICO * bits]))
 

@@ -113,6 +113,7 @@ def price(
         config,
         activity,
         area,
+        inventory,
         seconds=duration(activity.counters.cycles, clock.typical),
         packaged_seconds=packaged,
         evidence=evidence,

@@ -6,13 +6,16 @@ from layouts import layout, tiled
 from megamul._chip.configuration import resolve
 from megamul._report.basis import evidence
 from megamul._report.basis.assumptions import read_assumptions
+from megamul._report.basis.inventory import inventory_of
 from megamul._report.figure import Basis, Figure, assumed, measured, scaled, total
 from megamul._report.model.estimate import price
 from megamul._report.model.money import die_yield, dies_per_wafer, fits_slot
 from megamul_flow.block import build_block
 from megamul_rtl.config import PRESETS
+from megamul_rtl.isa.counters import Counters
 
 FAST, MINI, SHUTTLE, FHE = (PRESETS[name] for name in ("fast", "mini", "shuttle", "fhe"))
+TURBO = PRESETS["turbo"]
 LANE = layout("lane", MINI, area_mm2=0.4, cells_mm2=0.12, tt=160, ss=80)
 SUB_CACHE = layout("sub_cache", MINI, area_mm2=0.3, cells_mm2=0.01, tt=120, ss=61, macros=1)
 CHIP = layout("chip", MINI, area_mm2=1.7, cells_mm2=0.43, tt=101, ss=52, macros=2)
@@ -118,6 +121,31 @@ def test_energy_is_the_lanes_at_least(product, unrouted, assumptions):
     )
     assert bare_lanes < energy.core.low < energy.core.value < energy.core.high < 20 * bare_lanes
     assert energy.packaged.value > energy.core.value
+
+
+def test_a_gated_flip_flop_costs_nothing_while_the_chip_waits(overlapped, unrouted, assumptions):
+    counted, waited = inventory_of(TURBO), overlapped.counters + Counters(cycles=100_000)
+
+    def cost_of_waiting(inventory):
+        before, after = (
+            price(TURBO, activity, unrouted, assumptions, inventory).energy.parts["clock"].value
+            for activity in (overlapped, overlapped.model_copy(update={"counters": waited}))
+        )
+        return after - before
+
+    free_running = 1 - sum(counted.gated.values()) / sum(counted.bits.values())
+    saving = cost_of_waiting(counted) / cost_of_waiting(counted.model_copy(update={"gated": {}}))
+    assert saving == pytest.approx(free_running, rel=0.15) and saving < 0.5
+
+
+def test_an_unrouted_datapath_borrows_a_clock_that_its_slow_srams_do_not_hold_back(unrouted, assumptions):
+    known = replace(unrouted, routed=CHIPS)
+    clock = known.clock(TURBO, assumptions)
+    assert clock.typical == clock.slow_sram == scaled(128)
+    assert clock.origin.endswith("fast. No block of this datapath has been routed.")
+    assert (
+        replace(known, routed=CHIPS | {"small": tiled(PRESETS["mini_turbo"])}).nearest_chip(TURBO) == "small"
+    )
 
 
 def test_wires_beyond_a_lanes_are_charged(product, unrouted, assumptions):

@@ -29,7 +29,9 @@ def test_set_up_is_not_counted(product):
     assert product.counters == chip.counters
 
 
-def test_the_timeline_adds_up_to_the_counters(product):
+@pytest.mark.parametrize("name", ["product", "overlapped"])
+def test_the_timeline_adds_up_to_the_counters(name, request):
+    product = request.getfixturevalue(name)
     counters, timeline = product.counters, product.timeline
     for shares, count in (
         (timeline.lanes, product.compute_cycles),
@@ -49,6 +51,19 @@ def test_pins_as_fast_as_the_port_cost_nothing(product):
 def test_slow_pins_cost_what_a_narrow_port_does(product, bits):
     narrow = Named("multiply").run(lambda own: resolve("fast", port_bits=bits)).activity
     assert product.seconds(1, bits) == pytest.approx(narrow.counters.cycles, rel=0.01)
+
+
+def test_transfers_that_run_behind_passes_are_drawn_so(overlapped):
+    timeline = overlapped.timeline
+    both = sum(min(shares) for shares in zip(timeline.lanes, timeline.port_in, strict=True))
+    assert both > sum(timeline.port_in) / 2
+    assert overlapped.seconds(1, 512) == pytest.approx(overlapped.counters.cycles, rel=1e-3)
+
+
+@pytest.mark.parametrize("bits", [64, 256])
+def test_slow_pins_behind_passes_cost_little_more_than_a_narrow_port(overlapped, bits):
+    narrow = Named("multiply").run(lambda own: resolve("turbo", port_bits=bits)).activity
+    assert 0.99 < overlapped.seconds(1, bits) / narrow.counters.cycles < 1.08
 
 
 def test_a_butterfly_reads_two_words_and_writes_two():
