@@ -18,7 +18,7 @@ from megamul._report.model.estimate import Estimate, price
 from megamul._report.page.document import Document, Section
 from megamul._report.page.formats import FORMAT_VERSION, Record, records
 from megamul._report.work.workload import Named, Work, WorkRun
-from megamul._workloads import Aside, typical
+from megamul._workloads import Aside
 from megamul_rtl.config import PRESETS, ChipConfig, ConfigError
 
 _QUICK_SECONDS = 0.5
@@ -36,15 +36,11 @@ class Report:
 
 
 def make_report(workload: Work, choose: Choose, evidence: Evidence, assumptions: Assumptions) -> Report:
-    run = (
-        typical(lambda: workload.run(choose), lambda each: each.host_seconds)
-        if isinstance(workload, Named)
-        else workload.run(choose)
-    )
+    run = workload.timed(choose, budget=0.4)
 
     @functools.cache
     def ran(work: Work, chip: ChipConfig) -> WorkRun:
-        return run if (work, chip) == (workload, run.config) else work.run(lambda own: chip)
+        return run if (work, chip) == (workload, run.config) else work.timed(lambda own: chip, budget=0.03)
 
     @functools.cache
     def priced(work: Work, chip: ChipConfig) -> Estimate:

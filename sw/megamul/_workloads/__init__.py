@@ -17,7 +17,7 @@ from megamul import Coprocessor, Counters
 from megamul._inputs.spelling import unknown
 from megamul_rtl.karatsuba.config import KaratsubaConfig
 
-_REPEATED_SECONDS = 1.0
+_MOST_ATTEMPTS = 7
 
 _Attempt = TypeVar("_Attempt")
 
@@ -147,10 +147,16 @@ def wall_seconds(work: Callable[[], object], *, budget: float = 0.1) -> float:
     return statistics.median(times)
 
 
-def typical(attempt: Callable[[], _Attempt], host_seconds: Callable[[_Attempt], float]) -> _Attempt:
-    """A quick run is made three times, and the median counts: its peers are not timed cold either."""
+def typical(
+    attempt: Callable[[], _Attempt], host_seconds: Callable[[_Attempt], float], *, budget: float = 0.4
+) -> _Attempt:
+    """The run with the median host time. A quick one is repeated, as its peers are not timed cold either.
+
+    The repeats are those that start within ``budget`` seconds, unless the first run took five times that.
+    """
     start = time.perf_counter()
-    first = attempt()
-    if time.perf_counter() - start > _REPEATED_SECONDS:
-        return first
-    return sorted([first, attempt(), attempt()], key=host_seconds)[1]
+    attempts = [attempt()]
+    if (first_end := time.perf_counter()) - start < 5 * budget:
+        while len(attempts) < _MOST_ATTEMPTS and time.perf_counter() - first_end < budget:
+            attempts.append(attempt())
+    return sorted(attempts, key=host_seconds)[(len(attempts) - 1) // 2]

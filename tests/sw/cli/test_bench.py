@@ -79,6 +79,12 @@ def test_the_host_and_the_software_are_timed_by_one_clock(megamul, only_a_new_wo
     assert min(run["host_seconds"], run["software_seconds"]["Python"]) >= 0.03
 
 
+def test_a_cold_first_run_and_an_outlier_do_not_count():
+    seconds = iter([20, 3, 9, 2, 4, 1, 5])
+    assert _workloads.typical(lambda: next(seconds), float, budget=60) == 4
+    assert _workloads.typical(iter([20]).__next__, float, budget=0) == 20
+
+
 def test_a_wrong_product_fails(megamul, monkeypatch):
     multiply = Coprocessor.multiply
     monkeypatch.setattr(Coprocessor, "multiply", lambda chip, a, b: multiply(chip, a, b) ^ 1 << 1_000_000)

@@ -97,7 +97,7 @@ def chips_table(
 
 
 def _proviso(estimate: Estimate) -> str:
-    return "" if can_be_laid_out(estimate.config) else " It is too large for megamul harden."
+    return "" if can_be_laid_out(estimate.config) else " The flow cannot lay it out."
 
 
 def _size(estimate: Estimate) -> str:

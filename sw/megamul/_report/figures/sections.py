@@ -41,7 +41,7 @@ def area_section(estimate: Estimate, evidence: Evidence) -> Section:
     layout = evidence.layout_of(config)
     title = "Floorplan: a sketch, to scale"
     if not can_be_laid_out(config):
-        method += " The flow cannot lay out a chip this large, so its rules for area are extrapolated."
+        method += " The flow cannot lay out this chip, so its rules for area are extrapolated."
     elif is_tiled(config, layout):
         title = "Floorplan: the flow's tiles, and a sketch of its spine"
     if layout:

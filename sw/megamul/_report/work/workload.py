@@ -15,7 +15,7 @@ from megamul._chip.configuration import describe
 from megamul._chip.observation import Choose, Observed, observe
 from megamul._inputs.spelling import unknown
 from megamul._report.work.activity import Activity, summarise
-from megamul._workloads import Cost, Outcome
+from megamul._workloads import Cost, Outcome, typical
 from megamul_rtl.config import DEFAULT_PRESET, ChipConfig
 
 _MAX_PROGRAM_BYTES = 1 << 24
@@ -41,6 +41,10 @@ class Named:
     @property
     def preset(self) -> str:
         return _workloads.find(self.name).preset
+
+    def timed(self, choose: Choose, *, budget: float) -> WorkRun:
+        """A run whose host time is worth quoting."""
+        return typical(lambda: self.run(choose), lambda run: run.host_seconds, budget=budget)
 
     def run(self, choose: Choose) -> WorkRun:
         workload = _workloads.find(self.name)
@@ -68,6 +72,10 @@ class Script:
     folder: str
     preset: str = DEFAULT_PRESET
     """What a sweep starts from, since the program's own chip is not known until it runs."""
+
+    def timed(self, choose: Choose, *, budget: float) -> WorkRun:
+        """One run, since a program may do more than compute."""
+        return self.run(choose)
 
     def run(self, choose: Choose) -> WorkRun:
         """Each chip that it opens is the model, and all their work is added up."""
