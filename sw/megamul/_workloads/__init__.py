@@ -140,7 +140,8 @@ def measure(chip: _Counted) -> Iterator[Cost]:
 def wall_seconds(work: Callable[[], object], *, budget: float = 0.1) -> float:
     """The median time of the calls that start within ``budget`` seconds, on the clock that times the host."""
     times: list[float] = []
-    while not times or sum(times) < budget:
+    end = time.perf_counter() + budget
+    while not times or time.perf_counter() < end:
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)
