@@ -96,6 +96,19 @@ def test_every_way_to_multiply_at_the_edges_of_its_sizes():
     assert {choose(SMALL, *pair, False).way for pair in pairs} == set(Way)
 
 
+@pytest.mark.parametrize("high_bits", [1, 100, 1_000, 2_200])
+@pytest.mark.parametrize("difference", [-2, -1, 0, 1])
+def test_an_operand_whose_parts_nearly_cancel(high_bits, difference):
+    """Modulo 2^K + 1 it is that difference, and −1 is the one residue that does not fit K bits."""
+    half = max(wrappings(SMALL)) // 2
+    high = number(high_bits) + 1
+    a, mersenne = (high << half) + high + difference, gmpy2.bit_mask(2 * half)
+    with Coprocessor(SMALL, backend="model") as chip:
+        for b in (a, a + 2, number(half), number(half // 3), (high + 1 << half) - 1):
+            assert chip.multiply(a, b) == a * b
+            assert chip.mulmod(a, b, mersenne) == a * b % mersenne
+
+
 @pytest.mark.parametrize("bits", [200, 1_532, 1_533, 4_604, 4_605, 6_140, 9_212, 9_213, 12_000])
 def test_modular_arithmetic_division_and_roots(bits):
     a, b, d = number(bits, 1), number(bits, 2), number(bits)
@@ -178,4 +191,4 @@ def test_a_view_of_a_number_is_its_magnitude(value):
     """This reads gmpy2's object, and fails if a release moves its fields."""
     kept = mpz(value)
     assert int.from_bytes(limbs.view_of(kept).tobytes(), "little") == abs(value)
-    assert limbs.number_of(limbs.view_of(kept)) == abs(value)
+    assert limbs.number_of(limbs.view_of(kept)).make_mpz() == abs(value)

@@ -3,7 +3,6 @@
 from functools import lru_cache
 
 import numpy as np
-from gmpy2 import mpz
 from numpy.typing import NDArray
 
 from megamul_rtl.compiled import kernel
@@ -20,6 +19,8 @@ from megamul_sim.model.modulus import SOLINAS, UndefinedResult, twiddles
 from megamul_sim.model.port import Port
 
 _ZETA = root_of_unity(c.ORDER)
+_P_DIGITS = P >> 24
+"""p is this many times 2^24, and one."""
 
 
 class LineMachine:
@@ -30,7 +31,7 @@ class LineMachine:
         self._cache = np.zeros((REGIONS * geometry.region_lines, geometry.line_words(triple=True)), np.uint64)
         self._widths = np.zeros(len(self._cache), np.intp)
         """The words that each line was last written with."""
-        self._carried = mpz(0)
+        self._carried = 0
         self.state = LINE_COMMANDS.state_at_reset
 
     def execute(self, command: Command, port: Port) -> None:
@@ -40,15 +41,8 @@ class LineMachine:
                 self._write(command, port.take())
             case c.UnloadLines():
                 port.send(self._read(command, command.line).ravel())
-            case c.CarryLines():
-                self._carried *= not command.first
-                size = command.format.bytes
-                port.send_bytes(
-                    self._digits(command, _sum(self._read(command, command.line).ravel(), size), size)
-                )
-            case c.JoinLines():
-                self._carried *= command.last
-                port.send_bytes(self._digits(command, self._half(command) << c.RAISE_BITS, 3))
+            case c.CarryLines() | c.JoinLines():
+                port.send(self._digits(command))
             case c.TransformColumns():
                 self._write(command, self._columns(command))
             case c.TransformLines():
@@ -65,21 +59,22 @@ class LineMachine:
         self._cache[command.line : command.line + len(lines), : lines.shape[1]] = lines
         self._widths[command.line : command.line + len(lines)] = lines.shape[1]
 
-    def _digits(self, command: c.CarryLines | c.JoinLines, value: mpz, size: int) -> bytes:
-        count = (
-            command.lines * self._geometry.line_words(command.triple)
-            + command.last * self._geometry.tail_digits
-        )
-        value += self._carried
-        self._carried = value >> 8 * size * count
-        return bytes((value - (self._carried << 8 * size * count)).to_bytes(size * count, "little"))
-
-    def _half(self, command: c.JoinLines) -> mpz:
+    def _digits(self, command: c.CarryLines | c.JoinLines) -> Words:
         words = self._read(command, command.line).ravel()
-        negative = (words >> Word(48) > np.arange(len(words), dtype=np.uint64)).astype(np.uint64)
-        minus = _sum(words, 3) - P * _sum(negative, 3)
-        plus = _sum(self._read(command, command.other_line).ravel() & Word(2**24 - 1), 3)
-        return plus + (mpz(command.top) << 24 * len(words)) + (-minus if command.last else minus)
+        digits = np.empty(len(words) + command.last * self._geometry.tail_digits, np.uint64)
+        if isinstance(command, c.CarryLines):
+            bits, before = 8 * command.format.bytes, 0 if command.first else self._carried
+            carried = _carry(digits, words, words[:0], before, bits, 1, 0)
+        else:
+            bits, before, sign = (24, self._carried, -1) if command.last else (24, 0, 1)
+            addends = self._read(command, command.other_line).ravel()
+            carried = _carry(digits, words, addends, before, bits, sign, c.RAISE_BITS)
+            carried += command.top << c.RAISE_BITS
+        digits[len(words) :] = [
+            carried >> bits * n & (1 << bits) - 1 for n in range(len(digits) - len(words))
+        ]
+        self._carried = carried
+        return digits
 
     def _columns(self, command: c.TransformColumns) -> Words:
         points, rows, sign = (
@@ -127,12 +122,24 @@ class LineMachine:
         return twisted(_transform(lines.T[np.argsort(order)], inverse=True).T, -1, pow(words, -1, P))
 
 
-def _sum(words: Words, size: int) -> mpz:
-    """The number in which word i counts 2^(8·``size``·i)."""
-    octets = np.zeros((len(words), 8 + -8 % size), np.uint8)
-    octets[:, :8] = np.ascontiguousarray(words).view(np.uint8).reshape(-1, 8)
-    parts = (octets[:, start : start + size].tobytes() for start in range(0, 8, size))
-    return sum(mpz.from_bytes(part, "little") << 8 * size * n for n, part in enumerate(parts))
+@kernel
+def _carry(
+    digits: Words, words: Words, addends: Words, carried: int, bits: int, sign: int, raised: int
+) -> int:
+    """Fill in the digits of the sum of (addend + ``sign``·word)·2^``raised``, and return what they carry out.
+
+    With addends, words have signs. Each goes in as its lowest digit and the rest, so that 64 bits suffice.
+    """
+    mask = (1 << bits) - 1
+    for i in range(words.size):
+        low, rest = np.int64(words[i] & Word(mask)), np.int64(words[i] >> Word(bits))
+        if addends.size:
+            if np.int64(words[i] >> Word(48)) > i:
+                low, rest = low - 1, rest - _P_DIGITS
+            low, rest = sign * low + np.int64(addends[i] & Word(mask)), sign * rest
+        total = carried + int(low << raised)
+        digits[i], carried = total & mask, (total >> bits) + int(rest << raised)
+    return carried
 
 
 @lru_cache(maxsize=64)

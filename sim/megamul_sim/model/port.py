@@ -55,9 +55,6 @@ class Port:
         transfer = self._commands.sent(self._command, self._config)
         self._packet(transfer).view(f"V{transfer.value_bytes}")[:] = _low_bytes(values, transfer)
 
-    def send_bytes(self, data: bytes) -> None:
-        self._packet(self._commands.sent(self._command, self._config))[:] = np.frombuffer(data, np.uint8)
-
     def _packet(self, transfer: Transfer) -> NDArray[np.uint8]:
         start = self._ends[-1]
         self._ends.append(start + transfer.beats(self._config) * self._config.beat_slots)

@@ -165,9 +165,12 @@ def _choose(config: str | os.PathLike[str] | Config | ChipConfig, overrides: dic
 
 
 def _operand(name: str, value: SupportsIndex) -> mpz:
-    if not isinstance(value, mpz | int | np.bool_ | SupportsIndex):
+    if isinstance(value, mpz):
+        check_size(name, value.bit_length())
+        return value
+    if not isinstance(value, int | np.bool_ | SupportsIndex):
         raise TypeError(f"{name} must be an integer, not {type(value).__name__}")
-    number = value if isinstance(value, mpz) else as_index(value)
+    number = as_index(value)
     check_size(name, number.bit_length())
     return mpz(number)
 

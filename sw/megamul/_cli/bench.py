@@ -146,6 +146,8 @@ def _cells(run: "BenchRun") -> Iterator[tuple[tuple[str, str], str | None]]:
     if run.packaged_seconds:
         yield ("chip", f"  through {run.data_pins} pins"), _duration(run.packaged_seconds)
     yield ("chip", "host time"), _duration(run.times.host)
+    if cost.first_host_seconds:
+        yield ("chip", "  at first, with plans and constants"), _duration(cost.first_host_seconds)
     yield ("chip", "chip and host"), _duration(run.times.both.value)
     for name, seconds in run.times.software.items():
         yield (name, f"{name}, measured here"), _duration(seconds)

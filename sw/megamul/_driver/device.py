@@ -6,7 +6,7 @@ import time
 import warnings
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,8 @@ from megamul._files.secret_keys import protect
 from megamul_rtl.config import ChipConfig
 from megamul_rtl.isa.counters import Counters
 from megamul_sim.backend import Backend, Progress
+
+_NESTED = nullcontext()
 
 
 class Device:
@@ -41,7 +43,9 @@ class Device:
         self._backend: Backend | None = None
         self._earlier = Counters()
         """What the back ends before the present one counted."""
-        self._closed = self._operating = self._running = False
+        self._closed = self._running = False
+        self._operator: int | None = None
+        """The thread that is inside ``operation``."""
         self._turn = threading.RLock()
         _DEVICES.add(self)
 
@@ -54,25 +58,30 @@ class Device:
         """Use a back end that is already open."""
         self._backend = backend
 
-    @contextmanager
-    def operation(self, *, runs_programs: bool = True) -> Iterator[None]:
+    def operation(self, *, runs_programs: bool = True) -> AbstractContextManager[None]:
         """Have the chip to this thread, and count the time as the host's, except for the programs that run.
 
         Every public call does all its work inside one, the checks of its arguments too. May be nested.
         One that runs no programs, such as saving a result, works on a closed chip too.
         """
+        if self._operator == threading.get_ident() and not self._closed:
+            return _NESTED
+        return self._take_turn(runs_programs)
+
+    @contextmanager
+    def _take_turn(self, runs_programs: bool) -> Iterator[None]:
         with self._turn:
             if self._closed and runs_programs:
                 raise RuntimeError("the coprocessor is closed")
-            if self._operating:
+            if self._operator:
                 yield
                 return
             start = time.perf_counter() - self.simulation_seconds
             try:
-                self._operating = True
+                self._operator = threading.get_ident()
                 yield
             finally:
-                self._operating = False
+                self._operator = None
                 self.host_seconds += time.perf_counter() - self.simulation_seconds - start
 
     def run(self, program: Runnable) -> list[Vector]:
@@ -129,7 +138,7 @@ class Device:
 
     def _become_idle(self) -> None:
         self._turn = threading.RLock()
-        self._operating = self._running = False
+        self._operator, self._running = None, False
         _DEVICES.add(self)
 
 

@@ -51,7 +51,8 @@ class Modulus(Residues):
             pending = [(a, b) for a, b in reduced if value_of(a) and value_of(b)]
             step = self._terms_at_once
             groups = (pending[start : start + step] for start in range(0, len(pending), step))
-            return self.reduce(sum(map(self._full.sum_of_products, groups)))
+            first, *others = [self._full.sum_of_products(group) for group in groups] or [0]
+            return self.reduce(sum(others, first))
 
     def reduce(self, number: int | mpz) -> mpz:
         with self._device.operation():
@@ -87,5 +88,7 @@ class Modulus(Residues):
 
 
 def _fold(x: mpz, bits: int) -> mpz:
-    """x modulo 2^``bits`` − 1. One addition leaves a short quotient."""
-    return ((x >> bits) + f_mod_2exp(x, bits)) % bit_mask(bits)
+    """x modulo 2^``bits`` − 1, if that is known to have fewer bits."""
+    while high := x >> bits:
+        x = f_mod_2exp(x, bits) + high
+    return x if x.bit_length() < bits else mpz(0)

@@ -34,14 +34,16 @@ def bytes_of(number: mpz, size: int) -> Bytes:
     return data
 
 
-def number_of(data: Bytes) -> mpz:
-    """The inverse of ``bytes_of``."""
-    number = xmpz()
-    limbs = _memory(number.limbs_write(_limbs(len(data))), _limbs(len(data)) * _LIMB_BYTES)
-    limbs[-_LIMB_BYTES:] = 0
-    limbs[: len(data)] = data
-    finish(number, len(data))
-    return number.make_mpz()
+def number_of(*pieces: Bytes) -> xmpz:
+    """The number with these bytes, one piece after another. ``make_mpz`` freezes it without a copy."""
+    number, count, start = xmpz(), _limbs(sum(map(len, pieces))), 0
+    data = _memory(number.limbs_write(count), count * _LIMB_BYTES)
+    for piece in pieces:
+        data[start : start + len(piece)] = piece
+        start += len(piece)
+    data[start:] = 0
+    number.limbs_finish(count)
+    return number
 
 
 def blank(number: xmpz, size: int) -> Bytes:

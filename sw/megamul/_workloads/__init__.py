@@ -29,6 +29,8 @@ class Cost:
     counters: Counters = field(default_factory=Counters)
     simulation_seconds: float = 0.0
     host_seconds: float = 0.0
+    first_host_seconds: float | None = None
+    """If the work was repeated: the host's time at first, with the plans and constants that it then keeps."""
     first_command: int = 0
     """How many commands the chip had run before."""
 
@@ -39,6 +41,7 @@ class Cost:
             "idle_cycles": self.counters.idle_cycles,
             "simulation_seconds": self.simulation_seconds,
             "host_seconds": self.host_seconds,
+            **({"first_host_seconds": self.first_host_seconds} if self.first_host_seconds else {}),
         }
 
 
@@ -135,6 +138,20 @@ def measure(chip: _Counted) -> Iterator[Cost]:
     cost.counters = chip.counters - counters
     cost.simulation_seconds = chip.simulation_seconds - simulated
     cost.host_seconds = elapsed - cost.simulation_seconds
+
+
+def measure_repeated(chip: _Counted, work: Callable[[], _Attempt]) -> tuple[list[_Attempt], Cost]:
+    """Do a single operation twice, and return both results.
+
+    The counters are those of the first time, which includes all that the chip does for constants. The host's
+    time is that of the second, as in a loop.
+    """
+    with measure(chip) as cost:
+        first = work()
+    with measure(chip) as again:
+        second = work()
+    cost.first_host_seconds, cost.host_seconds = cost.host_seconds, again.host_seconds
+    return [first, second], cost
 
 
 def wall_seconds(work: Callable[[], object], *, budget: float = 0.1) -> float:

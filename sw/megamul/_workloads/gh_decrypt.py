@@ -2,7 +2,7 @@
 
 from megamul import Coprocessor
 from megamul._numbers.randomness import Randomness
-from megamul._workloads import Outcome, measure
+from megamul._workloads import Outcome, measure_repeated
 from megamul._workloads import _gentry_halevi as shared
 from megamul._workloads._software import FLINT, GMP, to_flint
 from megamul.gh import Decryptor, SecretKey
@@ -15,14 +15,14 @@ def run(chip: Coprocessor) -> Outcome:
     lattice = shared.lattice()
     key = SecretKey(Domain.of(shared.PARAMETERS, lattice.modulus, lattice.root), lattice.secret)
     c = shared.encrypt_with_gmp(1, Randomness(shared.SEED, "gh-decrypt"))
-    with measure(chip) as cost:
-        bit, level = Decryptor(chip, key)._open(c)
+    decryptor = Decryptor(chip, key)
+    ((bit, level), again), cost = measure_repeated(chip, lambda: decryptor._open(c))
     # One bit could be right by chance. The noise, some 380 bits further down the quotient, could not.
     share = abs(int(shared.centred_product(c))) / int(lattice.modulus)
     x, w, d = to_flint(c, lattice.secret, lattice.modulus)
     return Outcome(
         work=f"one decryption at {shared.size()}",
-        correct=bit == 1 and abs(2**level / share - 1) < 1e-9,
+        correct=again == (bit, level) and bit == 1 and abs(2**level / share - 1) < 1e-9,
         cost=cost,
         software={
             GMP: lambda: shared.centred_product(c) % 2,

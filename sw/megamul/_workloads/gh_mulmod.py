@@ -2,7 +2,7 @@
 
 from megamul import Coprocessor
 from megamul._numbers.randomness import Randomness
-from megamul._workloads import Outcome, measure
+from megamul._workloads import Outcome, measure_repeated
 from megamul._workloads import _gentry_halevi as shared
 from megamul._workloads._software import FLINT, GMP, fft_small, to_flint
 
@@ -13,12 +13,11 @@ def run(chip: Coprocessor) -> Outcome:
     d = shared.lattice().modulus
     randomness = Randomness(shared.SEED, "gh-mulmod")
     a, b = randomness.below(d), randomness.below(d)
-    with measure(chip) as cost:
-        product = chip.mulmod(a, b, d)
+    products, cost = measure_repeated(chip, lambda: chip.mulmod(a, b, d))
     x, y, modulus = to_flint(a, b, d)
     return Outcome(
         work=f"one modular product at {shared.size()}",
-        correct=product == a * b % d,
+        correct=products == [a * b % d] * 2,
         cost=cost,
         software={GMP: lambda: a * b % d, FLINT: lambda: x * y % modulus},
         published=[

@@ -5,7 +5,7 @@ import random
 import gmpy2
 
 from megamul import Coprocessor
-from megamul._workloads import Outcome, Published, measure
+from megamul._workloads import Outcome, Published, measure_repeated
 from megamul._workloads._software import FLINT, GMP, fft_small, to_flint
 
 PRESET = "fast"
@@ -18,12 +18,11 @@ _PAPER_SECONDS = {4: 7.74e-3}  # the only lane count that it synthesised
 def run(chip: Coprocessor) -> Outcome:
     seeded = random.Random(2014)
     a, b = (gmpy2.mpz(seeded.getrandbits(BITS) | 1 << BITS - 1) for _ in range(2))
-    with measure(chip) as cost:
-        product = chip.multiply(a, b)
+    products, cost = measure_repeated(chip, lambda: chip.multiply(a, b))
     x, y = to_flint(a, b)
     return Outcome(
         work=f"{BITS:,} × {BITS:,} bits",
-        correct=product == a * b,
+        correct=products == [a * b] * 2,
         cost=cost,
         software={GMP: lambda: a * b, FLINT: lambda: x * y},
         published=_published(chip.config.lanes),

@@ -17,9 +17,9 @@ from megamul_rtl.isa.lines.geometry import geometry_of
 from megamul_sim.backend import Slots
 
 Bytes = NDArray[np.uint8]
-Operands = Sequence[Bytes]
-"""The bytes of two numbers, or of one to square. Only the first one's load is not hidden behind a pass, so it
-is best the shorter."""
+Operands = Sequence[Sequence[Bytes]]
+"""Two numbers, or one to square, each as the pieces of its bytes. Only the first one's load is not hidden
+behind a pass, so it is best the shorter."""
 
 DIGITS = Format.DIGITS_24
 _CYCLIC, _NEGACYCLIC = Fraction(0), Fraction(1, 2)
@@ -53,10 +53,11 @@ def _in_lines(shape: LineShape, operands: Operands) -> tuple[tuple[int, ...], li
     """The lines of each operand, and views that fill them."""
     line_bytes, lines = DIGITS.bytes * shape.line_words, []
     data: list[Bytes] = []
-    for operand in operands:
-        count = -(-len(operand) // line_bytes) or 1
+    for pieces in operands:
+        size = sum(map(len, pieces))
+        count = -(-size // line_bytes) or 1
         lines.append(count)
-        data += operand, _ZEROS[: count * line_bytes - len(operand)]
+        data += *pieces, _ZEROS[: count * line_bytes - size]
     return tuple(lines), data
 
 

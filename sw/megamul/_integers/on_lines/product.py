@@ -1,18 +1,17 @@
 """Each way to multiply. Between the chip's products the host only adds and shifts."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from gmpy2 import bit_mask, f_mod_2exp, mpz, xmpz
 
 from megamul._driver.device import Device
 from megamul._driver.lines import products
 from megamul._driver.lines.long import long_transform
-from megamul._driver.lines.program import LineShape
 from megamul._integers import limbs
 from megamul._integers.digits import digit_count
-from megamul._integers.on_lines.plans import LONG_DIGIT_BITS, Way, choose, low_bits, wrappings
-from megamul_rtl.isa.lines.commands import RAISE_BITS
+from megamul._integers.limbs import Bytes
+from megamul._integers.on_lines.plans import LONG_DIGIT_BITS, Way, Wrapping, choose, low_bits, wrappings
+
+_NOTHING = np.empty(0, np.uint8)
 
 
 def multiply(device: Device, a: mpz, b: mpz) -> mpz:
@@ -22,11 +21,8 @@ def multiply(device: Device, a: mpz, b: mpz) -> mpz:
         a, b = b, a
     _, way, size = choose(device.config, a.bit_length(), b.bit_length(), a == b)
     match way:
-        case Way.CYCLIC:
-            return wrapped(device, a, b, size)
-        case Way.HALVES:
-            product = wrapped(device, a, b, size)
-            return product if a.bit_length() <= size // 2 else product % bit_mask(size)
+        case Way.CYCLIC | Way.HALVES:
+            return _whole(device, a, b, size)
         case Way.WRAPPED:
             return _wrapped_and_low(device, a, b, size)
         case Way.PIECES:
@@ -45,49 +41,82 @@ def wrapped(device: Device, a: mpz, b: mpz, bits: int) -> mpz:
     """A number, of either sign, that is a·b modulo 2^``bits`` − 1, for a and b of at most so many bits."""
     if not (wrapping := wrappings(device.config).get(bits)):
         return multiply(device, a, b)
-    numbers = [a] if a == b else [a, b] if a < b else [b, a]
+    if not (raw := _raw(device, wrapping, a, b)).size:
+        return _around_minus_one(device, a, b, bits // 2)
     if not wrapping.halves:
-        return limbs.number_of(products.cyclic(device, wrapping.shape, list(map(limbs.view_of, numbers))))
-    if numbers[-1].bit_length() > bits // 2:
-        return _folded_halves(device, wrapping.shape, numbers, bits // 2)
-    operands = list(map(limbs.view_of, numbers))
-    return limbs.number_of(products.by_halves(device, wrapping.shape, operands, operands)[1:])
+        return limbs.number_of(raw).make_mpz()
+    # The lowest byte stands for a fraction, and 2^bits is 1.
+    return limbs.number_of(raw[1 : bits // 8], raw[:1]).make_mpz() + (_signed(raw[bits // 8 :]) << bits - 8)
 
 
-def _folded_halves(device: Device, shape: LineShape, numbers: Sequence[mpz], half: int) -> mpz:
-    """An operand longer than a region goes in as its residues modulo 2^``half`` − 1 and 2^``half`` + 1.
+def _whole(device: Device, a: mpz, b: mpz, bits: int) -> mpz:
+    """For a product of at most so many bits."""
+    wrapping = wrappings(device.config)[bits]
+    if a.bit_length() > bits >> wrapping.halves:
+        return wrapped(device, a, b, bits) % bit_mask(bits)
+    return limbs.number_of(_raw(device, wrapping, a, b)[wrapping.halves :]).make_mpz()
 
-    The second may be negative. 2^``half`` is 1 modulo the one and −1 modulo the other, so it restores the
-    sign.
+
+def _raw(device: Device, wrapping: Wrapping, a: mpz, b: mpz) -> Bytes:
+    """What the chip sends: in two's complement, a number that is a·b modulo 2^K − 1, or by halves 256·a·b.
+
+    It is empty if an operand has no residue that fits a region.
     """
-    plus, minus = [], []
-    for number in numbers:
-        low, high = f_mod_2exp(number, half), number >> half
-        total = low + high
-        plus.append(total - bit_mask(half) if total.bit_length() > half else total)
-        minus.append(low - high)
-    joined = products.by_halves(device, shape, *([limbs.view_of(x) for x in each] for each in (plus, minus)))
-    if (minus[0] < 0) == (minus[-1] < 0) and not joined[0] and joined[-1] < 0x80:
-        return limbs.number_of(joined[1:])
-    twice = (limbs.number_of(joined) - (mpz(int(joined[-1]) >> 7) << 8 * len(joined))) >> RAISE_BITS
-    if (minus[0] < 0) != (minus[-1] < 0):
-        twice = (twice >> half) + (f_mod_2exp(twice, half) << half)
-    return (twice + bit_mask(2 * half) if twice.is_odd() else twice) >> 1
+    numbers, half = [a] if a == b else [a, b] if a < b else [b, a], wrapping.bits // 2
+    if wrapping.halves and numbers[-1].bit_length() > half:
+        plus, minus = ([_folded(number, half, sign) for number in numbers] for sign in (1, -1))
+        return products.by_halves(device, wrapping.shape, plus, minus) if all(minus) else _NOTHING
+    operands = [[limbs.view_of(number)] for number in numbers]
+    if wrapping.halves:
+        return products.by_halves(device, wrapping.shape, operands, operands)
+    return products.cyclic(device, wrapping.shape, operands)
+
+
+def _folded(number: mpz, bits: int, sign: int) -> list[Bytes]:
+    """The residue modulo 2^``bits`` − ``sign``, or nothing if that is 2^``bits``.
+
+    The upper part is often short. Adding it then changes only the lowest bytes, and the rest stay a view.
+    """
+    high = number >> bits
+    head = min(bits, high.bit_length() // 8 * 8 + 64)
+    changed = f_mod_2exp(number, head) + sign * high
+    if changed < 0 or changed.bit_length() > head:
+        head, changed = bits, (f_mod_2exp(number, bits) + sign * high) % ((mpz(1) << bits) - sign)
+    if changed.bit_length() > head:
+        return []
+    return [limbs.bytes_of(changed, head // 8), limbs.view_of(number)[head // 8 : bits // 8]]
+
+
+def _around_minus_one(device: Device, a: mpz, b: mpz, half: int) -> mpz:
+    """An operand is −1 modulo 2^``half`` + 1, which has a bit too many. Its two parts have not."""
+    awkward, other = (b, a) if _folded(a, half, -1) else (a, b)
+    return _in_pieces(device, awkward, other, half)
 
 
 def _wrapped_and_low(device: Device, a: mpz, b: mpz, bits: int) -> mpz:
-    """a·b is the wrapped product plus q·(2^``bits`` − 1). q is short, and the low bits of a·b tell it."""
-    known = low_bits(a.bit_length() + b.bit_length() - bits)
-    congruent = wrapped(device, a, b, bits)
-    low = multiply(device, f_mod_2exp(a, known), f_mod_2exp(b, known))
-    quotient = f_mod_2exp(f_mod_2exp(congruent, known) - low, known)
+    """a·b is the wrapped product plus q·(2^``bits`` − 1). q is short, and the low bits of a·b tell it.
+
+    So only the two ends of the chip's bytes change.
+    """
+    wrapping = wrappings(device.config)[bits]
+    if not (raw := _raw(device, wrapping, a, b)).size:
+        return _around_minus_one(device, a, b, bits // 2)
+    known, scale = low_bits(a.bit_length() + b.bit_length() - bits), 8 * wrapping.halves
+    low = multiply(device, f_mod_2exp(a, known), f_mod_2exp(b, known)) << scale
+    known += scale
+    quotient = f_mod_2exp(limbs.number_of(raw[: known // 8 + 1]).make_mpz() - low, known)
     if quotient.bit_length() == known:
         quotient -= mpz(1) << known
-    product = xmpz(quotient)
-    product <<= bits
-    product += congruent
-    product -= quotient
+    top = _signed(raw[bits // 8 :]) + quotient
+    product = limbs.number_of(raw[scale // 8 : bits // 8], limbs.view_of(top))
+    if top < 0:
+        product += top << bits - scale + 1
+    product += (int(raw[0]) * wrapping.halves - quotient) >> scale
     return product.make_mpz()
+
+
+def _signed(data: Bytes) -> mpz:
+    return mpz(int.from_bytes(data.data, "little", signed=True))
 
 
 def _in_pieces(device: Device, long: mpz, short: mpz, piece: int) -> mpz:
