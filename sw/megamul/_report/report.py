@@ -40,7 +40,7 @@ def make_report(workload: Work, choose: Choose, evidence: Evidence, assumptions:
 
     @functools.cache
     def ran(work: Work, chip: ChipConfig) -> WorkRun:
-        return run if (work, chip) == (workload, run.config) else work.timed(lambda own: chip, budget=0.03)
+        return run if (work, chip) == (workload, run.config) else work.timed(lambda own: chip, budget=0.02)
 
     @functools.cache
     def priced(work: Work, chip: ChipConfig) -> Estimate:

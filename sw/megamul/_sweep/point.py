@@ -39,7 +39,7 @@ class Point:
     def measure(self) -> Measurement:
         if self.fidelity == "harden":
             check_size("chip", self.config)
-        run = self.workload.timed(lambda own: self.config, budget=0.03)
+        run = self.workload.timed(lambda own: self.config, budget=0.02)
         found = Measurement(
             activity=run.activity,
             inventory=inventory_of(self.config),

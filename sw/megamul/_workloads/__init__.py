@@ -170,11 +170,12 @@ def typical(
 ) -> _Attempt:
     """The run with the median host time. A quick one is repeated, as its peers are not timed cold either.
 
-    The repeats are those that start within ``budget`` seconds, unless the first run took five times that.
+    The repeats are those that start within ``budget`` seconds, unless the first run, which also loads the
+    model's kernels, took twelve times that.
     """
     start = time.perf_counter()
     attempts = [attempt()]
-    if (first_end := time.perf_counter()) - start < 5 * budget:
+    if (first_end := time.perf_counter()) - start < 12 * budget:
         while len(attempts) < _MOST_ATTEMPTS and time.perf_counter() - first_end < budget:
             attempts.append(attempt())
     return sorted(attempts, key=host_seconds)[(len(attempts) - 1) // 2]
