@@ -95,7 +95,9 @@ class Seal:
 
 
 def members(path):
-    """What a zstd file holds after its header."""
+    """What a plain or a zstd file holds after its header."""
+    if path.read_bytes()[5] == NONE:
+        return bytearray(path.read_bytes()[HEADER.size :])
     return bytearray(
         zstandard.ZstdDecompressor().decompressobj().decompress(path.read_bytes()[HEADER.size :])
     )

@@ -2,6 +2,7 @@ import hashlib
 import os
 from collections import Counter
 
+import numpy as np
 import pytest
 
 from megamul._numbers.randomness import Randomness
@@ -30,3 +31,19 @@ def test_below_is_uniform(bound):
     counts = Counter(source.below(bound) for _ in range(500 * bound))
     assert sorted(counts) == list(range(bound))
     assert all(420 < count < 580 for count in counts.values())
+
+
+def bound(seed, *context):
+    return Randomness(seed, "test").bound_to(*context).octets(16)
+
+
+def test_a_bound_stream_repeats_only_for_the_same_seed_and_context():
+    assert bound(1, b"key", np.arange(3)) == bound(1, b"key", np.arange(3))
+    contexts = [(), (b"",), (b"ab", b"c"), (b"a", b"bc"), (b"abc",), (b"key", np.arange(3))]
+    draws = [bound(seed, *context) for seed in (1, 2, None, None) for context in contexts]
+    assert len(set(draws)) == len(draws)
+
+
+def test_the_same_context_twice_gets_two_streams():
+    randomness = Randomness(1, "test")
+    assert randomness.bound_to(b"m").octets(16) != randomness.bound_to(b"m").octets(16)

@@ -3,18 +3,20 @@
 import os
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar, cast
 
 from megamul._inputs import messages as _messages
 from megamul._inputs.spelling import unknown
-from megamul.fv import Ciphertext, Parameters, _files
+from megamul.fv import Ciphertext, Parameters, PublicKey, _files
 from megamul.fv._encoding import checked
 from megamul.fv._keys import Keyed, shared_identity
-from megamul.fv._kinds import KINDS, Plaintext, Stored, parameters_of
-from megamul.fv._parameters import NAMES
+from megamul.fv._kinds import KINDS, Plaintext, Stored, parameters_of, restore
+from megamul.fv._parameters import NAMES, load_parameters
 
 PARAMETERS_FILE = Path("fv.parameters")
+PUBLIC_KEY_FILE = Path("fv.public")
 
 _Item = TypeVar("_Item")
 _LITERAL = re.compile(r"\s*[\[(]?\s*[-+−]?\d")
@@ -50,11 +52,12 @@ class Inputs:
         return self._needed_by("a message needs parameters")
 
     def any_file(self, path: Path, *classes: type) -> Stored:
-        item, format = _files.read(
+        opened = _files.read(
             path,
             [KINDS[each] for each in classes or KINDS],
             lambda kind: self._needed_by(f"{path}: a SEAL {kind} does not hold its parameters"),
         )
+        item, format = restore(opened), opened.format
         mark = item if isinstance(item, Keyed) else Keyed(item, None)
         if self._parameters is None:
             self._parameters, self._parameters_source = parameters_of(item), str(path)
@@ -73,6 +76,16 @@ class Inputs:
         if not path.exists():
             raise FileNotFoundError(f"the {KINDS[wanted]} is missing: no file {path}; name it with {option}")
         return self.file(path, wanted)
+
+    def public_key(self, path: Path | None) -> PublicKey | None:
+        """To hide a transparent result. A wrong key would spoil it, so a default one must prove right."""
+        if path:
+            return self.key(path, PublicKey, "--public-key")
+        if self._identity and PUBLIC_KEY_FILE.is_file():
+            with suppress(ValueError, OSError):
+                if (key := PublicKey.load(PUBLIC_KEY_FILE, self.parameters)).identity == self._identity:
+                    return key
+        return None
 
     def operands(self, arguments: list[str], column: str | None) -> list[Ciphertext | int | list[int]]:
         """Ciphertexts and messages. The ciphertexts are read first, since they may bring the parameters."""
@@ -115,7 +128,7 @@ class Inputs:
         return self._parameters
 
     def _load_parameters(self, path: Path) -> None:
-        self._parameters = _files.load_parameters(path, insecure=self._insecure, how="--insecure")
+        self._parameters = load_parameters(path, insecure=self._insecure, how="--insecure")
         self._parameters_source, self.parameters_file = str(path), path
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
@@ -26,6 +26,36 @@ PRESET = "fhe"
 Command = Callable[..., None]
 
 format_choice = click.Choice(("megamul", "seal"))
+
+
+compression_option = click.option(
+    "--compression",
+    type=click.Choice(("none", "zlib", "zstd")),
+    default="none",
+    show_default=True,
+    help="For SEAL's format. Not every build of SEAL reads the others.",
+)
+
+
+class Output(NamedTuple):
+    """Where and how a command writes its ciphertext."""
+
+    path: Path
+    format: str | None
+    compression: str
+
+
+def output(function: Command) -> Command:
+    """``-o``, ``--format`` and ``--compression``. The command receives ``output``."""
+
+    @click.option("-o", "--output", type=_options.FILE, required=True, help="The ciphertext to write.")
+    @click.option("--format", type=format_choice, help="[default: that of the first input]")
+    @compression_option
+    @functools.wraps(function)
+    def with_output(output: Path, format: str | None, compression: str, **rest: Any) -> None:
+        function(output=Output(output, format, compression), **rest)
+
+    return with_output
 
 
 class TakesMessages(click.Command):
@@ -64,7 +94,7 @@ def inputs(default: str | None = None) -> Callable[[Command], Command]:
 
 
 @dataclass
-class Job:
+class FvJob:
     inputs: "Inputs"
     config: ChipConfig
     backend: str
@@ -78,7 +108,7 @@ class Job:
         def with_job(
             inputs: "Inputs", select: _configuration.Select, backend: str, as_json: bool, **rest: Any
         ) -> None:
-            function(job=Job(inputs, select(PRESET), backend, as_json), **rest)
+            function(job=FvJob(inputs, select(PRESET), backend, as_json), **rest)
 
         return inputs()(_options.selection(_options.backend("model")(_options.json(with_job)), PRESET))
 
@@ -94,8 +124,7 @@ class Job:
 
     def write(
         self,
-        output: Path,
-        format: str | None,
+        output: Output,
         keys: list[Any],
         work: Callable[["Evaluator"], "Ciphertext"],
         seed: int | None = None,
@@ -103,15 +132,19 @@ class Job:
         """Store what ``work`` computes, by default in the format of the first file that was read."""
         from megamul.fv import Evaluator, _files
 
-        parameters, format = self.inputs.parameters, format or self.inputs.format or "megamul"
-        with _files.reserve(output, "ciphertext", format, parameters) as store:
-            with self.chip(str(output)) as chip, measure(chip) as cost:
+        path, parameters = output.path, self.inputs.parameters
+        format = output.format or self.inputs.format or "megamul"
+        with _files.reserve(
+            path, "ciphertext", parameters, format=format, compression=output.compression
+        ) as store:
+            with self.chip(str(path)) as chip, measure(chip) as cost:
                 result = work(Evaluator(chip, parameters, *keys, seed=seed))
-            store(result)
+                record = result._record()  # the chip may have to transform it back
+            store(record)
         if self.as_json:
-            self.print_json({"output": output, "format": format, "noise_budget": result.noise_budget}, cost)
+            self.print_json({"output": path, "format": format, "noise_budget": result.noise_budget}, cost)
         else:
-            click.echo(f"Wrote {output}: noise budget {predicted(result, self.inputs)}.")
+            click.echo(f"Wrote {path}: noise budget {predicted(result, self.inputs)}.")
             click.echo(self.cycles(cost))
 
     def cycles(self, cost: Cost) -> str:

@@ -10,15 +10,12 @@ from typing import TYPE_CHECKING, Any, Literal
 import click
 
 from megamul._cli import _console, _fv_job, _options
-from megamul._cli._fv_job import Command, Job, TakesMessages, format_choice
+from megamul._cli._fv_job import Command, FvJob, Output, TakesMessages, format_choice
 from megamul._workloads import measure
 
 if TYPE_CHECKING:
     from megamul._cli._fv_inputs import Inputs
     from megamul.fv import Ciphertext, Evaluator
-
-_LEAST_BUDGET = 1
-"""Bits. Noise that has overflowed wraps round, and then measures as a fraction of a bit."""
 
 
 def _key_option(name: str, kind: str = "") -> Callable[[Command], Command]:
@@ -28,16 +25,13 @@ def _key_option(name: str, kind: str = "") -> Callable[[Command], Command]:
     )
 
 
-def _output(function: Command) -> Command:
-    function = click.option("--format", type=format_choice, help="[default: that of the first input]")(
-        function
-    )
-    text = "The ciphertext to write."
-    return click.option("-o", "--output", type=_options.FILE, required=True, help=text)(function)
-
-
 _secret_key, _public_key, _rotation_key = map(_key_option, ("secret", "public", "rotation"))
 _relin_key = _key_option("relin", "relinearisation")
+_hiding_key = click.option(
+    "--public-key",
+    type=_options.FILE,
+    help="Hides a result that anyone could read.  [default: fv.public, if it is known to be the right key]",
+)
 _ciphertext = click.argument("ciphertext", type=_options.FILE)
 _column = click.option("--column", metavar="HEADING", help="Take the message from this column of a CSV file.")
 _seed = click.option("--seed", type=int, help="For repeatable experiments. Whoever guesses it can decrypt.")
@@ -56,6 +50,7 @@ def command() -> None:
 @_fv_job.inputs("seal-4096")
 @click.option("--rotations", metavar="STEPS", help="Rotation keys to make, such as 1,-2,swap; or all.")
 @click.option("--format", type=format_choice, default="megamul", show_default=True)
+@_fv_job.compression_option
 @_secret_key
 @_public_key
 @_relin_key
@@ -72,6 +67,7 @@ def keygen(
     inputs: "Inputs",
     rotations: str | None,
     format: str,
+    compression: str,
     parameters_file: Path | None,
     force: bool,
     seed: int | None,
@@ -101,13 +97,17 @@ def keygen(
         _check_vacant(path, force)
     with ExitStack() as stack, _console.progress("keys"):
         stores = {
-            kind: stack.enter_context(_files.reserve(path, kind, format, parameters, overwrite=force))
+            kind: stack.enter_context(
+                _files.reserve(
+                    path, kind, parameters, format=format, compression=compression, overwrite=force
+                )
+            )
             for kind, path in paths.items()
         }
         keys = fv.keygen(parameters, rotations=steps, seed=seed)
         for kind, item in zip(places, (parameters, *keys), strict=True):
             if item and kind in stores:
-                stores[kind](item)
+                stores[kind](item._record())
 
     if as_json:
         files = {kind.removeprefix("set of ").replace(" ", "_"): path for kind, path in places.items()}
@@ -121,25 +121,24 @@ def keygen(
 @command.command(cls=TakesMessages)
 @click.argument("message")
 @_column
-@_output
+@_fv_job.output
 @_public_key
 @_seed
-@Job.options
+@FvJob.options
 def encrypt(
     message: str,
     column: str | None,
-    output: Path,
-    format: str | None,
+    output: Output,
     public_key: Path,
     seed: int | None,
-    job: Job,
+    job: FvJob,
 ) -> None:
     """Encrypt a message. Slots after its last value hold 0."""
     from megamul import fv
 
     key = job.inputs.key(public_key, fv.PublicKey, "--public-key")
     values = job.inputs.message(message, column)
-    job.write(output, format, [key], lambda evaluator: evaluator.encrypt(values), seed)
+    job.write(output, [key], lambda evaluator: evaluator.encrypt(values), seed)
     _fv_job.note_security(key.parameters)
 
 
@@ -150,10 +149,11 @@ def encrypt(
 )
 @click.option("--signed", is_flag=True, help="Print values above t/2 as negative numbers.")
 @_secret_key
-@Job.options
-def decrypt(ciphertext: Path, count: int | None, signed: bool, secret_key: Path, job: Job) -> None:
+@FvJob.options
+def decrypt(ciphertext: Path, count: int | None, signed: bool, secret_key: Path, job: FvJob) -> None:
     """Print the values in a ciphertext, one a line."""
     from megamul import fv
+    from megamul.fv._warnings import LEAST_BUDGET
 
     stored = job.inputs.file(ciphertext, fv.Ciphertext)
     key = job.inputs.key(secret_key, fv.SecretKey, "--secret-key")
@@ -162,7 +162,7 @@ def decrypt(ciphertext: Path, count: int | None, signed: bool, secret_key: Path,
         raise ValueError(f"{ciphertext} holds {room:,} values, not {count:,}")
     with job.chip("decrypt") as chip:
         decryptor = fv.Decryptor(chip, key)
-        if (budget := decryptor.noise_budget(stored)) < _LEAST_BUDGET:
+        if (budget := decryptor.noise_budget(stored)) < LEAST_BUDGET:
             other_key = "" if stored.identity and key.identity else f", or {secret_key} is not its key"
             raise ValueError(f"{ciphertext} does not decrypt: its noise budget is spent{other_key}")
         with measure(chip) as cost:
@@ -178,8 +178,8 @@ def decrypt(ciphertext: Path, count: int | None, signed: bool, secret_key: Path,
 @command.command()
 @_ciphertext
 @_secret_key
-@Job.options
-def noise(ciphertext: Path, secret_key: Path, job: Job) -> None:
+@FvJob.options
+def noise(ciphertext: Path, secret_key: Path, job: FvJob) -> None:
     """Measure a ciphertext's noise budget with the secret key."""
     from megamul import fv
 
@@ -196,7 +196,13 @@ def noise(ciphertext: Path, secret_key: Path, job: Job) -> None:
 
 def _arithmetic(name: str, sign: str, operation: Callable[[Any, Any], "Ciphertext"]) -> None:
     def compute(
-        a: str, b: str, column: str | None, output: Path, format: str | None, job: Job, **key_files: Path
+        a: str,
+        b: str,
+        column: str | None,
+        output: Output,
+        public_key: Path | None,
+        job: FvJob,
+        **key_files: Path,
     ) -> None:
         from megamul import fv
 
@@ -208,12 +214,12 @@ def _arithmetic(name: str, sign: str, operation: Callable[[Any, Any], "Ciphertex
         def work(evaluator: "Evaluator") -> "Ciphertext":
             return operation(*(evaluator.adopt(x) if isinstance(x, fv.Ciphertext) else x for x in operands))
 
-        job.write(output, format, keys, work)
+        job.write(output, [*keys, job.inputs.public_key(public_key)], work)
 
-    function = Job.options(compute)
+    function = FvJob.options(compute)
     if operation is operator.mul:
         function = _relin_key(function)
-    function = click.argument("a")(click.argument("b")(_column(_output(function))))
+    function = click.argument("a")(click.argument("b")(_column(_fv_job.output(_hiding_key(function)))))
     text = f"A {sign} B, slot by slot. One of the two may be a message."
     command.command(name, cls=TakesMessages, help=text)(function)
 
@@ -227,10 +233,11 @@ _arithmetic("multiply", "*", operator.mul)
 @_ciphertext
 @click.option("--steps", type=int, default=0, help="To the left, or if negative to the right.")
 @click.option("--swap-rows", is_flag=True, help="Exchange the first half of the slots with the second.")
-@_output
+@_fv_job.output
 @_rotation_key
 @_relin_key
-@Job.options
+@_hiding_key
+@FvJob.options
 def rotate(ciphertext: Path, steps: int, swap_rows: bool, **rest: Any) -> None:
     """Turn the two rows of slots, or swap them."""
     if not steps and not swap_rows:
@@ -240,35 +247,52 @@ def rotate(ciphertext: Path, steps: int, swap_rows: bool, **rest: Any) -> None:
 
 @command.command("sum")
 @_ciphertext
-@_output
+@_fv_job.output
 @_rotation_key
 @_relin_key
-@Job.options
+@_hiding_key
+@FvJob.options
 def sum_slots(ciphertext: Path, **rest: Any) -> None:
     """Put the sum of all slots in every slot."""
     _move(ciphertext, lambda a: a.sum_slots(), **rest)
 
 
+@command.command()
+@_ciphertext
+@click.option("--primes", type=int, help="How many to keep.  [default: the fewest that cost at most a bit]")
+@_fv_job.output
+@_hiding_key
+@FvJob.options
+def switch(ciphertext: Path, primes: int | None, output: Output, public_key: Path | None, job: FvJob) -> None:
+    """Drop primes from the modulus, for a smaller file and quicker work."""
+    from megamul import fv
+
+    stored = job.inputs.file(ciphertext, fv.Ciphertext)
+    keys = [job.inputs.public_key(public_key)]
+    job.write(output, keys, lambda evaluator: evaluator.adopt(stored).switch_modulus(primes))
+
+
 def _move(
     ciphertext: Path,
     circuit: Callable[["Ciphertext"], "Ciphertext"],
-    output: Path,
-    format: str | None,
+    output: Output,
+    public_key: Path | None,
     rotation_key: Path,
     relin_key: Path,
-    job: Job,
+    job: FvJob,
 ) -> None:
     from megamul import fv
     from megamul.fv._rotation import row_slots
 
     stored = job.inputs.file(ciphertext, fv.Ciphertext)
     row_slots(stored.parameters)  # no key would help parameters that cannot rotate
-    keys = [
+    keys: list[Any] = [
         job.inputs.key(rotation_key, fv.RotationKeys, "--rotation-key, or make it with keygen --rotations")
     ]
     keys += _relinearisation_key(job, relin_key) if len(stored._polynomials) > 2 else []
+    keys.append(job.inputs.public_key(public_key))
     try:
-        job.write(output, format, keys, lambda evaluator: evaluator.run(circuit, stored))
+        job.write(output, keys, lambda evaluator: evaluator.run(circuit, stored))
     except ValueError as error:  # the same advice, in the words of the command line
         raise ValueError(
             re.sub(r'rotations=\[(.*)\] or "all"', r"--rotations \1 or all", str(error))
@@ -287,7 +311,11 @@ def info(file: Path, inputs: "Inputs", as_json: bool) -> None:
     item = inputs.any_file(file)
     facts = {"kind": KINDS[type(item)], "format": inputs.format, "key": getattr(item, "identity", None)}
     if isinstance(item, fv.Ciphertext):
-        facts |= {"polynomials": len(item._polynomials), "noise_budget": item.noise_budget}
+        facts |= {
+            "polynomials": len(item._polynomials),
+            "primes_left": len(item.primes),
+            "noise_budget": item.noise_budget,
+        }
     if isinstance(item, fv.RotationKeys):
         facts["rotations"] = _steps(item.parameters.index, set(item._by_element))
     facts |= _facts(parameters_of(item))
@@ -306,6 +334,7 @@ def info(file: Path, inputs: "Inputs", as_json: bool) -> None:
 @click.argument("source")
 @click.option("-o", "--output", type=_options.FILE, required=True, help="The file to write.")
 @click.option("--format", type=format_choice, help="[default: the one that SOURCE is not in]")
+@_fv_job.compression_option
 @_column
 @click.option("--force", is_flag=True, help="Let a key or parameters replace a file, or be replaced.")
 @_fv_job.inputs()
@@ -314,6 +343,7 @@ def convert(
     source: str,
     output: Path,
     format: str | None,
+    compression: str,
     column: str | None,
     force: bool,
     inputs: "Inputs",
@@ -341,14 +371,14 @@ def convert(
         with _storage.reserve_bytes(output, kind, _files.kind_at, overwrite=force) as store:
             store(f"{value}\n".encode() for value in _without_last_zeros(item.values))
     else:
-        _files.write(output, item, format, overwrite=force)
+        item.save(output, format=format, compression=compression, overwrite=force)
     if as_json:
         _console.print_json({"output": output, "kind": kind, "format": format})
     else:
         click.echo(f"Wrote {output}: a {kind} for {'SEAL' if format == 'seal' else 'megamul'}.")
 
 
-def _relinearisation_key(job: Job, path: Path) -> list[Any]:
+def _relinearisation_key(job: FvJob, path: Path) -> list[Any]:
     from megamul import fv
 
     if not job.inputs.parameters._relinearises:

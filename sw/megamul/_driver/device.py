@@ -54,6 +54,10 @@ class Device:
         backend = self._backend
         return self._earlier + backend.counters if backend else self._earlier
 
+    @property
+    def closed(self) -> bool:
+        return self._closed
+
     def attach(self, backend: Backend) -> None:
         """Use a back end that is already open."""
         self._backend = backend

@@ -2,13 +2,14 @@
 
 import hashlib
 import itertools
-import operator
 import os
 from typing import Any
 
 import numpy as np
 from gmpy2 import mpz
 from numpy.typing import NDArray
+
+from megamul._inputs.scalars import as_index
 
 
 class Randomness:
@@ -19,7 +20,7 @@ class Randomness:
     """
 
     def __init__(self, seed: int | None, purpose: str) -> None:
-        self._label = None if seed is None else f"megamul {purpose} {operator.index(seed):x}"
+        self._label = None if seed is None else f"megamul {purpose} {as_index(seed):x}"
         self._draws = itertools.count()
 
     def bound_to(self, *context: Any) -> "Randomness":

@@ -1,4 +1,5 @@
 """Cyclotomic rings modulo a product of word-size primes, on the coprocessor: see docs/design/ring.md.
 
-A polynomial is a ``uint64`` array with one row of reduced coefficients for each prime.
+The algorithms are plain algebra on ``rows``. ``tracing`` records one once for each shape of its operands,
+``placement`` and ``plans`` make programs of that, and from then on the host only hands over ``residues``.
 """

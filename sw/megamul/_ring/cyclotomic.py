@@ -29,7 +29,7 @@ class Cyclotomic:
         """Whether Φ_m is x^n + 1."""
         return self.index.bit_count() == 1
 
-    @property
+    @cached_property
     def length(self) -> int:
         """N, the length of the ring's transforms. Its primes are 1 modulo 2N."""
         return 1 << (self.degree - 1).bit_length()

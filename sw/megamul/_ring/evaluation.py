@@ -3,50 +3,69 @@
 Value i is that at ψ^(2·bitrev(i) + 1), where ψ is the smallest root of order 2n modulo the prime.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
-from megamul._driver.convolution import Convolver, Spectrum
 from megamul._driver.device import Device
-from megamul._driver.field import field_with_root
-from megamul._driver.program import Vector
-from megamul_rtl.isa.layout import VectorLayout, Words
+from megamul._ring import tracing
+from megamul._ring.cyclotomic import cyclotomic
+from megamul._ring.residues import Domain, Residues, places, scattered
+from megamul._ring.rows import in_domain
+from megamul_rtl.isa.layout import Words, bit_reversal
 
 
 def to_values(device: Device, polynomials: Words, primes: Sequence[int]) -> Words:
     """``polynomials`` has any shape that ends in (primes, n)."""
-    return _each_row(
-        device, polynomials, primes, lambda convolver, row: convolver.spectrum(row).words[convolver.places]
-    )
+    degree, result = polynomials.shape[-1], np.empty(polynomials.shape, np.uint64)
+    for index in np.ndindex(polynomials.shape[:-2]):
+        operand = Residues(primes, polynomials[index])
+        spectra = tracing.run(
+            device, cyclotomic(2 * degree), in_domain, operand, Domain.SPECTRUM
+        ).any_spectrum()
+        result[index] = [row[places(degree, device.config.lanes)] for row in spectra]
+    return result
 
 
 def from_values(device: Device, values: Words, primes: Sequence[int]) -> Words:
     """The inverse of ``to_values``."""
-    degree = values.shape[-1]
-
-    def coefficients(convolver: Convolver, row: Words) -> Vector:
-        words = np.zeros(VectorLayout(degree, device.config.lanes).extent, np.uint64)
-        words[convolver.places] = row
-        return convolver.coefficients(Spectrum(words))
-
-    return _each_row(device, values, primes, coefficients)
-
-
-def substitute(a: Words, primes: Sequence[int], element: int) -> Words:
-    """a(x^``element``), for an odd element. The host moves each coefficient, and negates those that wrap."""
-    degree = a.shape[-1]
-    wraps, places = np.divmod(np.arange(degree) * element % (2 * degree), degree)
-    moved = np.empty_like(a)
-    moved[..., places] = np.where((wraps == 1) & (a != 0), np.array(primes, np.uint64)[:, None] - a, a)
-    return moved
-
-
-def _each_row(
-    device: Device, array: Words, primes: Sequence[int], change: Callable[[Convolver, Words], Vector]
-) -> Words:
-    degree, result = array.shape[-1], np.empty(array.shape, np.uint64)
-    for index in np.ndindex(array.shape[:-1]):
-        field = field_with_root(primes[index[-1]], 2 * degree)
-        result[index] = change(Convolver(device, degree, negacyclic=True, field=field), array[index])
+    degree, lanes, result = values.shape[-1], device.config.lanes, np.empty(values.shape, np.uint64)
+    for index in np.ndindex(values.shape[:-2]):
+        spectra = [scattered(row, places(degree, lanes), lanes) for row in values[index]]
+        operand = Residues(primes).learn(Domain.SPECTRUM, lanes, spectra)
+        result[index] = tracing.run(
+            device, cyclotomic(2 * degree), in_domain, operand, Domain.COEFFICIENTS
+        ).coefficients
     return result
+
+
+def substitute(a: Residues, element: int, domain: Domain, degree: int, lanes: int) -> Residues:
+    """a(x^``element``) for an odd element, in a domain that ``a`` has. The host moves the words."""
+    rows = a.by_domain(degree, lanes)[domain]
+    if domain == Domain.SPECTRUM:
+        sources = _spectrum_sources(element, degree, lanes)
+        return Residues(a.primes).learn(domain, lanes, [row.take(sources, mode="wrap") for row in rows])
+    sources, wraps = _coefficient_sources(element, degree)
+    signs, moved = 1 - 2 * wraps, []
+    for row, prime in zip(rows, map(np.uint64, a.primes), strict=True):
+        words = row.take(sources, mode="wrap")
+        words *= signs  # modulo 2^64, where a negative word is larger than itself plus the prime
+        moved.append(np.minimum(words, words + prime, out=words))
+    return Residues(a.primes, moved)
+
+
+@lru_cache(maxsize=256)
+def _spectrum_sources(element: int, degree: int, lanes: int) -> NDArray[np.intp]:
+    reverse, where = bit_reversal(degree.bit_length() - 1), places(degree, lanes)
+    sources = np.arange(max(degree, 2 * lanes))
+    sources[where] = where[reverse[(2 * reverse + 1) * element % (2 * degree) // 2]]
+    return sources
+
+
+@lru_cache(maxsize=64)
+def _coefficient_sources(element: int, degree: int) -> tuple[NDArray[np.intp], Words]:
+    """Where each coefficient comes from, and 1 if it is negated."""
+    wraps, sources = np.divmod(np.arange(degree) * pow(element, -1, 2 * degree) % (2 * degree), degree)
+    return sources, wraps.astype(np.uint64)

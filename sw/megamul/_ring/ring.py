@@ -1,51 +1,29 @@
-"""Z[x]/Φ_m modulo a product of primes: sums, and sums of products."""
+"""Z[x]/Φ_m modulo a product of primes, on one chip."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import gmpy2
 import numpy as np
 from numpy.typing import NDArray
 
-from megamul._driver.convolution import Spectrum
 from megamul._driver.device import Device
-from megamul._ring.conversion import combine
+from megamul._ring import evaluation, tracing
+from megamul._ring.conversion import Lift
 from megamul._ring.cyclotomic import cyclotomic
 from megamul._ring.host import host_device
-from megamul._ring.products import Coefficients, Product, Products
-from megamul._ring.reduction import reduced_sums, unit_power
+from megamul._ring.products import Summand, sums, times_unit
+from megamul._ring.residues import Domain, Residues
+from megamul._ring.rows import Polynomial, ResidueRow, in_domain, total
 from megamul_rtl.isa.layout import Words
 
 
-@dataclass(frozen=True, eq=False)
-class Prepared:
-    """A constant's spectra for each prime: modulo x^N + 1, and in a general ring modulo x^N − 1 too."""
-
-    spectra: Sequence[Sequence[Spectrum]]
-
-
-@dataclass(frozen=True, eq=False)
-class Digit:
-    """A polynomial with coefficients in [0, ``bound``), one word each. The chip reduces it where it must."""
-
-    words: Words
-    bound: int
-
-
-class Term(NamedTuple):
-    """A product in the sum number ``total``. An operand that recurs, as one object, is transformed once."""
-
-    total: int
-    a: Words | Digit
-    b: Words | Prepared
-
-
-class Ring:
+class ResidueRing:
     """The ``primes`` are distinct, below 2^62, and 1 modulo twice ``cyclotomic.length``.
 
-    The ring's *unit* is 1 for x^n + 1, and otherwise the M of ``reduction``.
+    ``run`` is the way to compute. The methods on arrays, with a row of coefficients for each prime, serve
+    key generation and files.
     """
 
     def __init__(self, device: Device, index: int, primes: Sequence[int]) -> None:
@@ -58,10 +36,35 @@ class Ring:
         self.degree = self.cyclotomic.degree
         self.primes = tuple(primes)
         self.modulus = math.prod(primes)
-        self._units: dict[int, Prepared] = {}
 
-    def over(self, primes: Sequence[int]) -> "Ring":
-        return Ring(self.device, self.cyclotomic.index, primes)
+    def over(self, primes: Sequence[int]) -> "ResidueRing":
+        return ResidueRing(self.device, self.cyclotomic.index, primes)
+
+    def on_host(self) -> "ResidueRing":
+        return ResidueRing(host_device(self.device.config.lanes), self.cyclotomic.index, self.primes)
+
+    def run(self, algorithm: Callable[..., Any], *arguments: Any) -> Any:
+        """See ``tracing.run``. The operands bring their own primes."""
+        return tracing.run(self.device, self.cyclotomic, algorithm, *arguments)
+
+    def prepare(self, a: Residues, units: int = 1, primes: Sequence[int] | None = None) -> Residues:
+        """The spectra of ``a`` times unit^``units``. One unit cancels that which a product loses.
+
+        Given ``primes``, ``a`` is a plaintext, and is taken from (−t/2, t/2] into them.
+        """
+        first, *others = self.run(_spectra, a, units, primes and tuple(primes))
+        for half in others:
+            first.learn(Domain.CYCLIC_SPECTRUM, self._lanes, self._rows(half, Domain.CYCLIC_SPECTRUM))
+        return first  # type: ignore[no-any-return]
+
+    def substitute(self, a: Residues, element: int, domain: Domain) -> Residues:
+        return evaluation.substitute(a, element, domain, self.degree, self._lanes)
+
+    def coefficients(self, a: Residues) -> Words:
+        """As one array. ``a`` keeps them."""
+        if Domain.COEFFICIENTS not in a.domains:
+            a.learn(Domain.COEFFICIENTS, 0, self.run(in_domain, a, Domain.COEFFICIENTS).coefficients)
+        return np.asarray(a.coefficients)
 
     def embed(self, coefficients: NDArray[np.signedinteger[Any]]) -> Words:
         """The polynomial with these small coefficients."""
@@ -74,73 +77,64 @@ class Ring:
         half = (q - 1) // 2
         return list((shares.dot(a.astype(object)) + half) % q - half)
 
+    def noise_budget(self, phase: Residues, t: int) -> float:
+        """How often the distance of t·``phase``/q from whole numbers could double before it reaches 1/2."""
+        largest = int(max(map(abs, self.integers(self.coefficients(self.run(combination, [[t, phase]]))))))
+        return math.log2(self.modulus) - math.log2(2 * max(largest, 1))
+
     def combine(self, a: Words, scalar: int, plus: Words | None = None) -> Words:
         """``plus`` + ``scalar``·``a``."""
-        return combine(self.device, self.primes, a, scalar, plus)
+        addends = [] if plus is None else [[1, Residues(self.primes, plus)]]
+        return self.coefficients(self.run(combination, [*addends, [scalar, Residues(self.primes, a)]]))
 
     def multiply(
-        self, factors: Sequence[Words], b: Words | Prepared, plus: Sequence[Words | None] | None = None
+        self, factors: Sequence[Words], b: Words | Residues, plus: Sequence[Words | None] | None = None
     ) -> list[Words]:
-        """``plus[i]`` + ``factors[i]``·``b`` for each i."""
-        other = b if isinstance(b, Prepared) else self.times_unit(b)
-        return self.sums([Term(i, a, other) for i, a in enumerate(factors)], plus)
-
-    def prepare(self, constant: Words, *, units: int = 1) -> Prepared:
-        """The host transforms a constant times unit^``units``. One unit cancels that which ``sums`` loses."""
-        host = Ring(host_device(self.device.config.lanes), self.cyclotomic.index, self.primes)
-        if units and not self.cyclotomic.negacyclic:
-            (constant,) = host.sums([Term(0, constant, self.unit(units + 1))])
-        return Prepared(
-            [
-                [
-                    Products(host.device, prime, self.cyclotomic.length, negacyclic=half).spectrum(row)
-                    for half in self._halves
-                ]
-                for prime, row in zip(self.primes, constant, strict=True)
-            ]
-        )
-
-    def unit(self, exponent: int) -> Prepared:
-        """A power of a general ring's unit."""
-        if exponent not in self._units:
-            coefficients = np.array([int(each) for each in unit_power(self.cyclotomic, exponent).coeffs()])
-            self._units[exponent] = self.prepare(self.embed(coefficients), units=0)
-        return self._units[exponent]
-
-    def times_unit(self, a: Words) -> Words:
-        return a if self.cyclotomic.negacyclic else self.sums([Term(0, a, self.unit(2))])[0]
-
-    def over_unit(self, a: Words) -> Words:
-        return a if self.cyclotomic.negacyclic else self.sums([Term(0, a, self.unit(0))])[0]
-
-    def sums(self, terms: Sequence[Term], plus: Sequence[Words | None] | None = None) -> list[Words]:
-        """``plus[i]`` + (the sum of the terms with ``total`` i)/unit for each i. The sums end in order."""
-        rows = []
-        for i, prime in enumerate(self.primes):
-            addends = plus and [None if addend is None else addend[i] for addend in plus]
-            halves = [_products(terms, i, prime, half) for half in range(len(self._halves))]
-            if self.cyclotomic.negacyclic:
-                products = Products(self.device, prime, self.degree, negacyclic=True)
-                rows.append(products.sums(halves[0], self.degree, plus=addends))
-            else:
-                rows.append(reduced_sums(self.device, self.cyclotomic, prime, halves, addends))
-        return [np.stack(polynomial) for polynomial in zip(*rows, strict=True)]
+        """``plus[i]`` + ``factors[i]``·``b`` for each i. ``b`` may be prepared."""
+        prepared = b if isinstance(b, Residues) else self.prepare(Residues(self.primes, b))
+        addends = [None if each is None else Residues(self.primes, each) for each in plus or ()]
+        results = self.run(_products, [Residues(self.primes, a) for a in factors], prepared, addends)
+        return [self.coefficients(result) for result in results]
 
     @property
-    def _halves(self) -> tuple[bool, ...]:
-        """Whether each is negacyclic."""
-        return (True,) if self.cyclotomic.negacyclic else (True, False)
+    def _lanes(self) -> int:
+        return self.device.config.lanes
+
+    def _rows(self, a: Residues, domain: Domain) -> Any:
+        return a.by_domain(self.cyclotomic.length, self._lanes)[domain]
 
 
-def _products(terms: Sequence[Term], row: int, prime: int, half: int) -> list[Product]:
-    """The terms as one prime sees them."""
-    seen: dict[int, Coefficients] = {}
+def combination(terms: Sequence[tuple[int, Polynomial]]) -> Polynomial:
+    """The sum of scalars times polynomials: as coefficients if all have those, and else as spectra."""
 
-    def coefficients(a: Words | Digit) -> Coefficients:
-        new = Coefficients(a.words, a.bound <= prime) if isinstance(a, Digit) else Coefficients(a[row])
-        return seen.setdefault(id(a), new)
+    def row(prime: int) -> ResidueRow:
+        rows = [a[prime] for _, a in terms]
+        domain = (
+            Domain.COEFFICIENTS
+            if all(Domain.COEFFICIENTS in each.domains for each in rows)
+            else Domain.SPECTRUM
+        )
+        return total(a[prime].to(domain) * scalar for scalar, a in terms).settle()
 
-    return [
-        Product(total, coefficients(a), b.spectra[row][half] if isinstance(b, Prepared) else coefficients(b))
-        for total, a, b in terms
-    ]
+    return {prime: row(prime) for prime in terms[0][1]}
+
+
+def _spectra(a: Polynomial, units: int, primes: Sequence[int] | None) -> list[Polynomial]:
+    lift, halves = primes and Lift.of(a), [Polynomial(), Polynomial()]
+    for prime in primes or a:
+        row = times_unit(lift.modulo(prime) if lift else a[prime], units)
+        halves[0][prime] = row.to(Domain.SPECTRUM).settle()
+        if not row.trace.ring.negacyclic:
+            halves[1][prime] = row.to(Domain.CYCLIC_SPECTRUM).settle()
+    return [half for half in halves if half]
+
+
+def _products(
+    factors: Sequence[Polynomial], b: Polynomial, plus: Sequence[Polynomial | None]
+) -> list[Polynomial]:
+    results, addends = [Polynomial() for _ in factors], dict(enumerate(plus))
+    for prime in b:
+        for i, row in sums([Summand(i, a[prime], b[prime]) for i, a in enumerate(factors)]):
+            row = row.to(Domain.COEFFICIENTS)
+            results[i][prime] = (row + addend[prime] if (addend := addends.get(i)) else row).settle()
+    return results

@@ -1,14 +1,21 @@
-"""Key switching: a polynomial's digits, times a key, divided by the special prime."""
+"""Key switching: a polynomial's digits, times a key, divided by the special prime.
+
+A *raised* polynomial is one before that division: modulo the key's primes, and too large by the special one.
+Sums and plain products of raised polynomials share one division.
+"""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
-import numpy as np
+from megamul._ring.conversion import Lift
+from megamul._ring.products import Summand, sums, unit
+from megamul._ring.residues import Domain
+from megamul._ring.rows import Polynomial, ResidueRow, total, trace_of
 
-from megamul._ring.conversion import convert, divide
-from megamul._ring.ring import Digit, Ring, Term
-from megamul_rtl.isa.layout import Words
+Key: TypeAlias = Sequence[Sequence[Polynomial]]
+"""By digit and column. It may have more digits and primes than the polynomial that it switches."""
 
 
 @dataclass(frozen=True)
@@ -40,61 +47,101 @@ class Gadget:
         moduli = (math.prod(self.primes[digit]) for digit in self.digits)
         return [(self.special_prime or 1) * (q // each) * pow(q // each, -1, each) for each in moduli]
 
-
-def drop_special_prime(
-    ring: Ring, special: int, polynomials: Sequence[Words], plus: Sequence[Words | None]
-) -> list[Words]:
-    """``plus[i]`` + round(``polynomials[i]``/``special``), from the key's primes into the ring."""
-    return [
-        divide(ring.device, each[-1:], (special,), ring.primes, known=each[:-1], plus=addend)
-        for each, addend in zip(polynomials, plus, strict=True)
-    ]
+    def first(self, count: int) -> "Gadget":
+        """For a polynomial that has only so many primes left. The same keys serve."""
+        return Gadget(self.primes[:count], self.special_prime, self.digit_primes)
 
 
-class KeySwitch:
-    """A ``key`` of shape (digits, columns, key primes, n), made ready for the ring's chip.
+def lowered(
+    gadget: Gadget,
+    raised: Callable[[int], Iterable[tuple[int, ResidueRow]]],
+    domain: Domain,
+    plus: Sequence[Polynomial | None] = (),
+) -> list[Polynomial]:
+    """``plus[j]`` + round(raised_j / special prime). ``raised(prime)`` gives each j with its row.
 
-    With ``after_product`` it takes polynomials as ``scaled_product`` leaves them, and gives them their unit
-    back as it goes.
+    It may leave out a row that is zero modulo the special prime.
     """
+    special, addends = gadget.special_prime, dict(enumerate(plus))
+    lifts = {j: Lift.of({special: row}) for j, row in raised(special)} if special else {}
+    results: dict[int, Polynomial] = {}
+    for prime in gadget.primes:
+        for j, row in raised(prime):
+            rows = [lifts[j].quotient(row.to(domain)) if j in lifts else row.to(domain) / (special or 1)]
+            if addend := addends.get(j):
+                rows.append(addend[prime])
+            results.setdefault(j, {})[prime] = total(rows).settle()
+    return [results[j] for j in sorted(results)]
 
-    def __init__(self, ring: Ring, gadget: Gadget, key: Words, *, after_product: bool = False) -> None:
-        self._ring = ring
-        self._gadget = gadget
-        self._keyed = ring.over(gadget.key_primes)
-        self._key = [[self._keyed.prepare(part, units=1 + after_product) for part in row] for row in key]
-        self._restores = after_product and not ring.cyclotomic.negacyclic
 
-    def apply(self, c: Words, plus: Sequence[Words | None] | None = None) -> list[Words]:
-        """For each column j, ``plus[j]`` + round(Σ digit_i(``c``)·key[i, j] / special prime)."""
-        ring, special = self._ring, self._gadget.special_prime
-        addends = plus or [None] * len(self._key[0])
-        digits = [self._digit(c, digit) for digit in self._gadget.digits]
-        terms = [
-            Term(column, digit, part)
-            for digit, row in zip(digits, self._key, strict=True)
-            for column, part in enumerate(row)
-        ]
-        if self._restores:  # the addends go through the same reduction, as one more digit each
-            unit = self._keyed.unit(2)
-            terms[:0] = [
-                Term(j, self._raised(each), unit) for j, each in enumerate(addends) if each is not None
-            ]
-            addends = [None] * len(addends)
-        if not special:
-            return self._keyed.sums(terms, addends)
-        return drop_special_prime(ring, special, self._keyed.sums(terms), addends)
+def switch_key(
+    gadget: Gadget,
+    c: Polynomial,
+    key: Key,
+    plus: Sequence[Polynomial | None] = (),
+    domain: Domain = Domain.COEFFICIENTS,
+    after_product: bool = False,
+    spectra: Sequence[Polynomial] = (),
+) -> list[Polynomial]:
+    """For each column j, ``plus[j]`` + round(Σ digit_i(``c``)·key[i][j] / special prime).
 
-    def _digit(self, c: Words, digit: slice) -> Words | Digit:
-        """One of several primes may be too high by a few times their product, which the factors cancel."""
-        primes = self._keyed.primes
-        own, others = primes[digit], primes[: digit.start] + primes[digit.stop :]
-        if len(own) == 1:
-            return Digit(c[digit.start], own[0])
-        rest = convert(self._ring.device, c[digit], own, others, centred=False) if others else c[:0]
-        return np.concatenate([rest[: digit.start], c[digit], rest[digit.start :]])
+    With ``after_product`` it takes polynomials as ``scaled_products`` leaves them, and a key with two units.
+    ``spectra`` are added as ``plus`` is, but before the inverse transforms.
+    """
+    digits = Digits(gadget, c)
+    restores = after_product and not trace_of(c).ring.negacyclic
 
-    def _raised(self, a: Words) -> Words:
-        """``a`` times the special prime, modulo the key's primes."""
-        special = self._gadget.special_prime
-        return np.concatenate([self._ring.combine(a, special), np.zeros_like(a[:1])]) if special else a
+    def raised(prime: int) -> Iterator[tuple[int, ResidueRow]]:
+        terms, special = digits.terms(key, prime), gadget.special_prime or 1
+        if restores and prime in c:  # the addends go through the same reduction, as one more digit each
+            square = unit(c[prime], 2)
+            terms[:0] = [Summand(j, each[prime], square, special) for j, each in enumerate(plus) if each]
+        for j, row in sums(terms):
+            yield j, row + spectra[j][prime] * special if spectra and prime in c else row
+
+    return lowered(gadget, raised, domain, () if restores else plus)
+
+
+def switch_keys(
+    gadget: Gadget, c0: Polynomial, c1: Polynomial, keys: Sequence[Key]
+) -> list[list[Polynomial]]:
+    """(``c0``, 0) + ``c1`` switched, raised, for each key; and last (``c0``, ``c1``) itself, raised.
+
+    They are spectra modulo x^n + 1, and share the transforms of the digits.
+    """
+    digits, special = Digits(gadget, c1), gadget.special_prime or 1
+    results = [[Polynomial(), Polynomial()] for _ in range(len(keys) + 1)]
+    for prime in gadget.key_primes:
+        if prime in c0:
+            for same, c in zip(results[-1], (c0, c1), strict=True):
+                same[prime] = (c[prime].to(Domain.SPECTRUM) * special).settle()
+        spectra = [row.to(Domain.SPECTRUM) for row in digits.modulo(prime)] if keys else []
+        with trace_of(c0).columnwise():
+            for key, result in zip(keys, results, strict=False):
+                for j, row in enumerate((results[-1][0].get(prime), None)):
+                    for digit, parts in zip(spectra, key, strict=False):
+                        row = digit.times(parts[j][prime], plus=row)
+                    assert row
+                    result[j][prime] = row.settle()
+    return results
+
+
+class Digits:
+    """A digit of several primes may be too high by a few times their product, which the factors cancel."""
+
+    def __init__(self, gadget: Gadget, c: Polynomial) -> None:
+        self._digits: list[Polynomial] = []
+        for digit in gadget.digits:
+            own = {prime: c[prime] for prime in gadget.primes[digit]}
+            if len(own) > 1:
+                lift = Lift.of(own, centred=False)
+                with trace_of(c).columnwise():
+                    own |= {p: lift.modulo(p).settle() for p in gadget.key_primes if p not in own}
+            self._digits.append(own)
+
+    def modulo(self, prime: int) -> list[ResidueRow]:
+        return [digit.get(prime) or next(iter(digit.values())).modulo(prime) for digit in self._digits]
+
+    def terms(self, key: Key, prime: int) -> list[Summand]:
+        pairs = zip(self.modulo(prime), key, strict=False)
+        return [Summand(j, digit, part[prime]) for digit, parts in pairs for j, part in enumerate(parts)]

@@ -11,13 +11,12 @@ SEED = 2012
 
 
 class Operands:
-    """A random value in every slot. The keys are made and transformed beforehand, as a server keeps them."""
+    """A random value in every slot. Keys and plans are ready beforehand, as a server keeps them."""
 
     def __init__(self, chip: Coprocessor, name: str) -> None:
         self.parameters = parameters = fv.Parameters.named(name)
         keys, seeded = fv.keygen(parameters, seed=SEED), random.Random(SEED)
         evaluator = fv.Evaluator(chip, keys.public, keys.relinearisation, seed=SEED)
-        _ = evaluator._relineariser
         self.messages = [
             [seeded.randrange(parameters.plain_modulus) for _ in range(parameters.slots)] for _ in "ab"
         ]
@@ -27,6 +26,7 @@ class Operands:
 
     def apply(self, operation: Callable[[Any, Any], Any]) -> tuple[Cost, bool]:
         """What the operation costs, and whether its result decrypts rightly within its predicted noise."""
+        operation(*self._ciphertexts)  # a first call plans its programs and transforms its key
         with measure(self._chip) as cost:
             result = operation(*self._ciphertexts)
         wanted = [value % self.parameters.plain_modulus for value in map(operation, *self.messages)]

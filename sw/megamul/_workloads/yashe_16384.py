@@ -7,7 +7,7 @@ import flint
 from flint import fmpz_poly
 
 from megamul import Coprocessor, yashe
-from megamul._ring.ring import Ring
+from megamul._ring.ring import ResidueRing
 from megamul._workloads import Outcome, Published, measure
 from megamul.yashe._keys import PLAIN_MODULUS
 from megamul_rtl.isa.layout import Words
@@ -34,7 +34,7 @@ def run(chip: Coprocessor) -> Outcome:
     with measure(chip) as cost:
         product = a * b
 
-    phase = _reduced(ring, _lifted(ring, secret._f) * _lifted(ring, product._polynomial))
+    phase = _reduced(ring, _lifted(ring, secret._f) * _lifted(ring, ring.coefficients(product._polynomial)))
     expected = _reduced(ring, fmpz_poly(messages[0]) * fmpz_poly(messages[1]))
     return Outcome(
         work=f"one product in broken YASHE at n = {ring.degree:,} with a {ring.modulus.bit_length()}-bit q",
@@ -50,7 +50,8 @@ def run(chip: Coprocessor) -> Outcome:
 def with_flint(key: yashe.PublicKey, a: yashe.Ciphertext, b: yashe.Ciphertext) -> Callable[[], list[int]]:
     """The same multiplication on whole coefficients, with RMult rounded exactly."""
     ring = a._evaluator._ring
-    x, y, *parts = (_lifted(ring, each) for each in (a._polynomial, b._polynomial, *key._evaluation_key))
+    operands = (ring.coefficients(each._polynomial) for each in (a, b))
+    x, y, *parts = (_lifted(ring, each) for each in (*operands, *key._evaluation_key))
 
     def multiply() -> list[int]:
         product = _scaled(ring, _reduced(ring, x * y))
@@ -61,15 +62,15 @@ def with_flint(key: yashe.PublicKey, a: yashe.Ciphertext, b: yashe.Ciphertext) -
     return multiply
 
 
-def _lifted(ring: Ring, residues: Words) -> fmpz_poly:
+def _lifted(ring: ResidueRing, residues: Words) -> fmpz_poly:
     return fmpz_poly([int(each) for each in ring.integers(residues)])
 
 
-def _reduced(ring: Ring, product: fmpz_poly) -> list[int]:
+def _reduced(ring: ResidueRing, product: fmpz_poly) -> list[int]:
     """Modulo x^n + 1."""
     return [int(product[i] - product[i + ring.degree]) for i in range(ring.degree)]
 
 
-def _scaled(ring: Ring, coefficients: list[int]) -> list[int]:
+def _scaled(ring: ResidueRing, coefficients: list[int]) -> list[int]:
     """Times t/q, rounded."""
     return [(PLAIN_MODULUS * each + ring.modulus // 2) // ring.modulus for each in coefficients]

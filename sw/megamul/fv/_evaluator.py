@@ -1,25 +1,21 @@
-"""Encryption, and the arithmetic behind a ciphertext's operators."""
+"""The public face of a set of keys on a chip."""
 
-import dataclasses
-from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
-from itertools import zip_longest
-from typing import TypeAlias, TypeVar
-
-import numpy as np
+import time
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
+from itertools import islice
+from typing import SupportsIndex, TypeAlias, TypeVar
 
 from megamul import Coprocessor
 from megamul._chip.simulated import device_of
-from megamul._numbers.randomness import Randomness
-from megamul._ring import sampling, scaling
-from megamul._ring.evaluation import substitute
-from megamul._ring.ring import Prepared, Ring, Term
-from megamul._ring.switching import KeySwitch, drop_special_prime
-from megamul.fv._ciphertext import Ciphertext, map_inputs, predict, warn_if_spent
-from megamul.fv._encoding import Encoder, Message
-from megamul.fv._keys import Keyed, PublicKey, RelinearisationKey, RotationKeys, shared_identity
+from megamul.fv._arithmetic import Arithmetic, turn_on
+from megamul.fv._ciphertext import Ciphertext, Operand, dot
+from megamul.fv._encoding import Message, PreparedMessage, checked
+from megamul.fv._keys import Keyed, PublicKey, RelinearisationKey, RotationKeys
+from megamul.fv._matrix import Matrix
 from megamul.fv._parameters import Parameters
-from megamul_rtl.isa.layout import Words
+from megamul.fv._prediction import map_inputs, predict
+from megamul.fv._warnings import warn_if_spent
 
 _Key: TypeAlias = PublicKey | RelinearisationKey | RotationKeys
 _Result = TypeVar("_Result")
@@ -36,114 +32,76 @@ class Evaluator:
     """
 
     def __init__(self, chip: Coprocessor, *keys: _Key | Parameters | None, seed: int | None = None) -> None:
-        given = [Keyed(key, None) if isinstance(key, Parameters) else key for key in keys if key is not None]
-        for key in keys:
-            if not isinstance(key, _Key | Parameters | None):
-                raise TypeError(f"an Evaluator takes public keys or Parameters, not {type(key).__name__}")
-        if not given:
-            raise TypeError("an Evaluator needs at least one key, or Parameters")
-        self._parameters = parameters = given[0].parameters
-        self._identity: str | None = None
-        for each in given:
-            self._identity = shared_identity("the keys", parameters, self._identity, each)
-        self._public = next((key for key in keys if isinstance(key, PublicKey)), None)
-        self._relinearisation = next((key for key in keys if isinstance(key, RelinearisationKey)), None)
-        self._rotation_keys: Mapping[int, Words] = {
-            element: words
-            for key in keys
-            if isinstance(key, RotationKeys)
-            for element, words in key._by_element.items()
-        }
-        self._ring = Ring(device_of(chip), parameters.index, parameters.primes)
-        self._encoder = Encoder(parameters, device_of(chip))
-        self._randomness = Randomness(seed, "fv encryption")
-        self._rotations: dict[int, KeySwitch] = {}
+        self._device = device_of(chip)
+        with self._turn():
+            for key in keys:
+                if not isinstance(key, _Key | Parameters | None):
+                    raise TypeError(f"an Evaluator takes public keys or Parameters, not {type(key).__name__}")
+            given = [Keyed(key, None) if isinstance(key, Parameters) else key for key in keys if key]
+            if not given:
+                raise TypeError("an Evaluator needs at least one key, or Parameters")
+            self._arithmetic = Arithmetic(self._device, given, seed)
 
     def encrypt(self, message: Message) -> Ciphertext:
         """Encrypt a sequence of integers, with zeros after it; or one integer, in every slot."""
-        if self._public is None:
-            raise ValueError("encryption needs the public key, and the evaluator was not given it")
-        parameters, randomness, degree = self._parameters, self._randomness, self._ring.degree
-        with self._ring.device.operation():
-            plain = self._encoder.encode(message)
-            warn_if_spent(parameters._noise.fresh)
-            keyed = self._ring.over(parameters.key_primes)
-            u = keyed.embed(sampling.ternary(randomness, degree))
-            errors = [
-                keyed.embed(sampling.gaussian(randomness, degree, parameters.deviation)) for _ in range(2)
-            ]
-            c0, c1 = keyed.sums([Term(i, u, part) for i, part in enumerate(self._public_spectra)], errors)
-            if parameters.special_prime:
-                c0, c1 = drop_special_prime(self._ring, parameters.special_prime, [c0, c1], [None, None])
-            c0 = scaling.scale_up(self._ring, plain, parameters.plain_modulus, plus=c0)
-        return Ciphertext(parameters, self._identity, np.stack([c0, c1]), parameters._noise.fresh, self)
+        with self._turn():
+            arithmetic, parameters = self._arithmetic, self._arithmetic.parameters
+            if arithmetic.public is None:
+                raise ValueError("encryption needs the public key, and the evaluator was not given it")
+            values = checked(parameters, message)
+            warn_if_spent(budget := parameters._noise.fresh)
+            polynomials = arithmetic.encrypt(values)
+            arithmetic.warn_if_transparent(polynomials)
+            return Ciphertext(parameters, arithmetic.identity, polynomials, budget, arithmetic)
+
+    def prepare(self, message: Message) -> PreparedMessage:
+        """Encode and transform a message once, for many uses. It stands wherever a message may."""
+        with self._turn():
+            parameters = self._arithmetic.parameters
+            prepared = PreparedMessage(parameters, checked(parameters, message), _addends={})
+            if not isinstance(prepared._values, int):
+                self._arithmetic.transform(prepared, parameters.primes)
+            return prepared
+
+    def matrix(self, rows: Iterable[Iterable[SupportsIndex]]) -> Matrix:
+        """Prepare a plain matrix for ``matrix @ a``, which needs the keys of ``matrix_rotations``."""
+        with self._turn():
+            return Matrix(self._arithmetic, rows)
+
+    def dot(self, xs: Iterable[Ciphertext], ys: Iterable[Operand]) -> Ciphertext:
+        """The sum of ``x * y``, with one relinearisation at most. Each ``y`` may be a message."""
+        with self._turn():
+            left = [self.adopt(x) for x in xs]
+            right = [self.adopt(y) if isinstance(y, Ciphertext) else y for y in islice(ys, len(left) + 1)]
+            if len(left) != len(right):
+                found = "more" if len(right) > len(left) else f"{len(right):,}"
+                raise ValueError(f"dot has {len(left):,} ciphertexts and {found} factors")
+            if not left:
+                raise ValueError("dot needs at least one product")
+            return dot(left, right)
 
     def adopt(self, ciphertext: Ciphertext) -> Ciphertext:
         """The same ciphertext, with operators that run here. It must be under this evaluator's keys."""
-        if not isinstance(ciphertext, Ciphertext):
-            raise TypeError(f"expected a Ciphertext, not {type(ciphertext).__name__}")
-        identity = shared_identity(
-            "the evaluator and the ciphertext", self._parameters, self._identity, ciphertext
-        )
-        return dataclasses.replace(ciphertext, identity=identity, _evaluator=self)
+        with self._turn():
+            if not isinstance(ciphertext, Ciphertext):
+                raise TypeError(f"expected a Ciphertext, not {type(ciphertext).__name__}")
+            return ciphertext._on(self._arithmetic)
 
     def run(self, circuit: Callable[..., _Result], *inputs: object) -> _Result:
         """``circuit(*inputs)``, after a rehearsal by ``predict`` that also finds any key that is missing."""
-        adopted = map_inputs(inputs, self.adopt)
-        predict(circuit, *adopted)
-        return circuit(*adopted)
+        # Each operation takes its own turn, or a circuit that starts threads would wait for itself.
+        start = self._uncounted_seconds()
+        try:
+            adopted = map_inputs(inputs, self.adopt)
+            predict(circuit, *adopted)
+            return circuit(*adopted)
+        finally:
+            between_operations = max(0.0, self._uncounted_seconds() - start)
+            with self._turn():
+                self._device.host_seconds += between_operations
 
-    @cached_property
-    def _public_spectra(self) -> list[Prepared]:
-        assert self._public
-        keyed = self._ring.over(self._parameters.key_primes)
-        return [keyed.prepare(part) for part in self._public._polynomials]
+    def _turn(self) -> AbstractContextManager[None]:
+        return turn_on(self._device)
 
-    def _relinearisation_key(self) -> Words:
-        if self._relinearisation is None:
-            raise ValueError(
-                "multiplication needs the relinearisation key, and the evaluator was not given it"
-            )
-        return self._relinearisation._polynomials
-
-    @cached_property
-    def _relineariser(self) -> KeySwitch:
-        return KeySwitch(
-            self._ring, self._parameters._gadget, self._relinearisation_key(), after_product=True
-        )
-
-    def _sum(self, a: Words | None, scalar: int, b: Words) -> Words:
-        """``a`` + ``scalar``·``b``."""
-        pairs = zip_longest(() if a is None else a, b)
-        return np.stack([x if y is None else self._ring.combine(y, scalar, x) for x, y in pairs])
-
-    def _plain_sum(self, a: Words, sign: int, values: int | Words) -> Words:
-        t = self._parameters.plain_modulus
-        plain = self._encoder.pack(values if sign > 0 else (t - values) % t)
-        return np.stack([scaling.scale_up(self._ring, plain, t, plus=a[0]), *a[1:]])
-
-    def _plain_product(self, a: Words, plain: Words) -> Words:
-        lifted = scaling.lift(self._ring, plain, self._parameters.plain_modulus)
-        return np.stack(self._ring.multiply(list(a), lifted))
-
-    def _product(self, a: Words, b: Words) -> Words:
-        t, slack = self._parameters.plain_modulus, self._parameters._noise.slack_bits
-        c0, c1, c2 = product = scaling.scaled_product(self._ring, list(a), list(b), t, slack_bits=slack)
-        if not self._parameters._relinearises:
-            return np.stack([self._ring.times_unit(each) for each in product])
-        return np.stack(self._relineariser.apply(c2, [c0, c1]))
-
-    def _relinearise(self, a: Words) -> Words:
-        """For three polynomials from elsewhere. They lose the unit that the relineariser restores."""
-        c0, c1, c2 = (self._ring.over_unit(each) for each in a)
-        return np.stack(self._relineariser.apply(c2, [c0, c1]))
-
-    def _substitute(self, a: Words, elements: Iterable[int]) -> Words:
-        for element in elements:
-            if element not in self._rotations:
-                self._rotations[element] = KeySwitch(
-                    self._ring, self._parameters._gadget, self._rotation_keys[element]
-                )
-            c0, c1 = substitute(a, self._ring.primes, element)
-            a = np.stack(self._rotations[element].apply(c1, [c0, None]))
-        return a
+    def _uncounted_seconds(self) -> float:
+        return time.perf_counter() - self._device.host_seconds - self._device.simulation_seconds

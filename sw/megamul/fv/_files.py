@@ -1,20 +1,19 @@
-"""Reads a file in either format, which its first bytes tell apart, and writes the one that is asked for."""
+"""Reads a record in either format, which its first bytes tell apart, and writes the one that is asked for."""
 
 import io
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, TypeVar
+
+import pydantic
 
 from megamul._files import locations
 from megamul._files import storage as _storage
-from megamul._files.storage import FileError, Location
+from megamul._files.storage import FileError, Location, Record
 from megamul._inputs.spelling import unknown
-from megamul.fv import _records, _seal
-from megamul.fv._ciphertext import Ciphertext
-from megamul.fv._keys import Keyed, shared_identity
-from megamul.fv._kinds import KINDS, Plaintext, Stored, parameters_of
-from megamul.fv._parameters import Parameters
+from megamul.fv import _seal
+from megamul.fv._records import PARAMETERS, SCHEME, Settings
 from megamul.fv._seal import container, objects
 
 FORMATS = ("megamul", "seal")
@@ -23,8 +22,20 @@ _Item = TypeVar("_Item")
 
 
 class Opened(NamedTuple):
-    item: Stored
+    path: Location
+    record: Record
     format: str
+
+    def restore(self, make: Callable[["Opened"], _Item]) -> _Item:
+        """``make`` checks the values, and its complaints are put down to the file."""
+        try:
+            return make(self)
+        except pydantic.ValidationError as error:
+            first = error.errors()[0]
+            cause = f"the parameter {first['loc'][0]!r}: {first['msg']}"
+        except ValueError as error:
+            cause = str(error)
+        raise FileError(self.path, cause if self.format == "seal" else f"malformed: {cause}")
 
 
 def format_of(opening: bytes) -> str | None:
@@ -34,74 +45,56 @@ def format_of(opening: bytes) -> str | None:
     return "megamul" if opening.startswith(_storage.MAGIC[:8]) else None
 
 
-def read(path: Location, kinds: Sequence[str], parameters: Callable[[str], Parameters]) -> Opened:
+def read(path: Location, kinds: Sequence[str], parameters: Callable[[str], Settings] | None) -> Opened:
     """A file of one of these kinds.
 
     SEAL's keys and ciphertexts name their parameters only by a hash, so ``parameters(kind)`` gives them.
     """
-    with io.BytesIO(locations.contents(path)) as file:
-        opening = file.getvalue()[:16]
-        if len(opening) == 16 and format_of(opening) is None and b"megamul" not in opening:
-            raise FileError(path, "neither in megamul's format nor in that of SEAL's own save()")
-        if format_of(opening) != "seal":
-            own = [kind for kind in kinds if kind != KINDS[Plaintext]]
-            record = _storage.decode(path, file, _records.SCHEME, *own)
-            return Opened(_records.from_record(path, record), "megamul")
-        reader = container.Reader(path, file.read())
+
+    def settings(kind: str) -> Settings:
+        if parameters is None:
+            raise FileError(path, f"a SEAL {kind} does not hold its parameters; pass them to load")
+        return parameters(kind)
+
+    data = locations.contents(path)
+    if len(data) >= 16 and format_of(data) is None and b"megamul" not in data[:16]:
+        raise FileError(path, "neither in megamul's format nor in that of SEAL's own save()")
+    if format_of(data) != "seal":
+        own = [kind for kind in kinds if kind != "plaintext"]
+        return Opened(path, _storage.decode(path, io.BytesIO(data), SCHEME, *own), "megamul")
+    reader = container.Reader(path, data)
     kind = objects.kind(reader)
-    if kind == "public key" and "ciphertext" in kinds and not _seal.is_key_level(reader, parameters(kind)):
+    if kind == "public key" and "ciphertext" in kinds and not _seal.is_key_level(reader, settings(kind)):
         kind = "ciphertext"  # in NTT form, as those of BGV are
     if kind not in kinds:
         raise FileError(path, f"holds a SEAL {kind}, not a {' or a '.join(kinds)}")
-    if kind == KINDS[Parameters]:
-        return Opened(_seal.read_parameters(reader), "seal")
-    return Opened(_seal.read(reader, kind, parameters(kind)), "seal")
-
-
-def load(
-    path: Location, wanted: type[_Item], parameters: Parameters | str | None = None
-) -> tuple[_Item, str]:
-    """An object of this class, and its file's format. It must have the ``parameters``, if they are given."""
-    given = Parameters.named(parameters) if isinstance(parameters, str) else parameters
-
-    def for_seal(kind: str) -> Parameters:
-        if given is None:
-            raise FileError(path, f"a SEAL {kind} does not hold its parameters; pass them to load")
-        return given
-
-    item, format = read(path, [KINDS[wanted]], for_seal)
-    if given and isinstance(item, Keyed):
-        shared_identity(f"the given set and {path}", given, None, item)
-    return cast(_Item, item), format
-
-
-def load_parameters(path: Location, *, insecure: bool, how: str = "insecure=True") -> Parameters:
-    """A weak set from SEAL must be asked for. One in megamul's format was, when it was made."""
-    parameters, format = load(path, Parameters)
-    if format == "seal" and not parameters.security and not insecure:
-        raise FileError(path, f"holds weak parameters ({parameters}); pass {how} to go on with them")
-    return parameters
-
-
-def write(path: Location, item: Stored, format: str, *, overwrite: bool) -> None:
-    with reserve(path, KINDS[type(item)], format, parameters_of(item), overwrite=overwrite) as store:
-        store(item)
+    record = _seal.read_parameters(reader) if kind == PARAMETERS else _seal.read(reader, kind, settings(kind))
+    return Opened(path, record, "seal")
 
 
 @contextmanager
 def reserve(
-    path: Location, kind: str, format: str, parameters: Parameters, *, overwrite: bool = False
-) -> Iterator[Callable[[Stored], None]]:
+    path: Location,
+    kind: str,
+    parameters: Settings,
+    *,
+    format: str,
+    compression: str = "none",
+    overwrite: bool = False,
+) -> Iterator[Callable[[Record], None]]:
     """Claim a place, and refuse what the format cannot hold, before long work."""
     if format not in FORMATS:
         raise ValueError(unknown("format", format, FORMATS))
+    if compression not in container.COMPRESSIONS:
+        raise ValueError(unknown("compression", compression, container.COMPRESSIONS))
     if format == "seal":
         _seal.chain_of(parameters)
+    elif compression != "none":
+        raise ValueError("only SEAL's format can be compressed")
 
-    def store(item: Stored) -> None:
-        if isinstance(item, Ciphertext) and item._stands_in:
-            raise ValueError("a circuit cannot save a ciphertext while it is being predicted")
-        store_bytes(_seal.encode(item) if format == "seal" else _storage.encode(_records.to_record(item)))
+    def store(record: Record) -> None:
+        is_seal = format == "seal"
+        store_bytes(_seal.encode(record, parameters, compression) if is_seal else _storage.encode(record))
 
     with _storage.reserve_bytes(path, kind, kind_at, overwrite=overwrite) as store_bytes:
         yield store

@@ -1,21 +1,21 @@
 """Key generation, on the host."""
 
 import dataclasses
-import operator
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from megamul._files import storage as _storage
+from megamul._inputs.scalars import as_index
 from megamul._numbers.randomness import Randomness
 from megamul._ring import sampling
-from megamul._ring.evaluation import substitute
 from megamul._ring.host import host_device
-from megamul._ring.ring import Ring
+from megamul._ring.residues import Domain, Residues
+from megamul._ring.ring import ResidueRing
 from megamul.fv._keys import PublicKey, RelinearisationKey, RotationKeys, SecretKey
 from megamul.fv._parameters import Parameters
-from megamul.fv._rotation import SWAP, galois_element, powers_of_two
+from megamul.fv._rotation import SWAP, galois_element, powers_of_two, row_slots
 from megamul_rtl.isa.layout import Words
 
 
@@ -44,11 +44,11 @@ def keygen(
         parameters = Parameters.named(parameters)
     elements = _galois_elements(parameters, rotations)
     primes, degree = parameters.key_primes, parameters.degree
-    ring = Ring(host_device(), parameters.index, primes)
+    ring = ResidueRing(host_device(), parameters.index, primes)
     # One seed must never give two keys that share a secret, a mask or an error, unless they are the same key.
     label = f"fv {dataclasses.astuple(parameters)[:-1]}"
     secret = sampling.ternary(Randomness(seed, f"{label} secret"), degree)
-    s, minus_s = ring.embed(secret), ring.prepare(ring.embed(-secret))
+    s, minus_s = ring.embed(secret), ring.prepare(Residues(primes, ring.embed(-secret)))
 
     def encryptions(purpose: str, factors: Sequence[int], hidden: Words) -> Words:
         """A pair (e − a·s + factor·``hidden``, a) for each factor."""
@@ -64,7 +64,11 @@ def keygen(
     if parameters._relinearises:
         (square,) = ring.multiply([ring.embed(-secret)], minus_s)
         relinearisation = RelinearisationKey(parameters, identity, encryptions("square", factors, square))
-    rotation = {g: encryptions(f"rotation {g}", factors, substitute(s, primes, g)) for g in elements}
+    turned = (ring.substitute(Residues(primes, s), g, Domain.COEFFICIENTS) for g in elements)
+    rotation = {
+        g: encryptions(f"rotation {g}", factors, ring.coefficients(hidden))
+        for g, hidden in zip(elements, turned, strict=True)
+    }
     return Keys(
         SecretKey(parameters, identity, secret),
         PublicKey(parameters, identity, public),
@@ -78,4 +82,6 @@ def _galois_elements(parameters: Parameters, rotations: Iterable[int] | str) -> 
         if rotations != "all":
             raise ValueError(f'rotations must be a list of steps or "all", not {rotations!r}')
         rotations = [SWAP, *(sign * power for power in powers_of_two(parameters) for sign in (1, -1))]
-    return sorted({galois_element(parameters, operator.index(steps)) for steps in rotations})
+    # A matrix as wide as a row asks for a whole turn to the right, which needs no key.
+    needed = (steps for steps in map(as_index, rotations) if steps != -row_slots(parameters))
+    return sorted({galois_element(parameters, steps) for steps in needed})

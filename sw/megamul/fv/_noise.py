@@ -6,6 +6,7 @@ complex roots of Φ_m, where products are taken point by point. n random coeffic
 """
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 
 import flint
@@ -24,7 +25,8 @@ _MARGIN_BITS = 2
 
 def together(*budgets: float) -> float:
     """The budget of a sum. Its terms may be the same noise, so sizes add and not their squares."""
-    return -float(np.logaddexp2.reduce([-budget for budget in budgets]))
+    least = min(budgets)
+    return least - math.log2(sum(2 ** (least - budget) for budget in budgets))
 
 
 class NoiseModel:
@@ -45,6 +47,8 @@ class NoiseModel:
         division = rounding * (1 + secret) if special else 0
 
         self.plain = budget(rounding)
+        powers = 1 + secret, 1 + secret + secret * worst_secret
+        self._rounded = [budget(rounding * each) for each in powers]
         self.fresh = budget(error * math.hypot(1, secret, secret) / (special or 1) + division + rounding)
 
         # A digit of k primes lies in [0, k times their product).
@@ -60,19 +64,41 @@ class NoiseModel:
         self.slack_bits = max(0, math.floor(rescaled - self._growth - self.switch)) * gadget.switches
         auxiliary = auxiliary_primes(ring.length, gadget.primes, self.slack_bits)
         self._rescaled = rescaled + math.log2(math.prod(auxiliary)) - math.log2(q)
-        own = [budget(len(auxiliary) * math.sqrt(n / 3) * (1 + secret + secret * worst_secret))]
+        # A square rounds by as much, or else by too little to show beside what its operand brings.
+        own = [budget(max(len(auxiliary), len(gadget.primes)) * math.sqrt(n / 3) * powers[1])]
         own += [self.switch] * gadget.switches
         self._product = together(*own) - (not ring.negacyclic)  # the ring's unit is at most 2 in size
 
-    def product(self, a: float, b: float) -> float:
-        """With relinearisation, where the parameters have it."""
-        return together(together(a, b, self._rescaled) - self._growth, self._product)
+    def rounded(self, polynomials: int) -> float:
+        """The noise of a switch to this modulus."""
+        return self._rounded[polynomials - 2]
 
-    def plain_product(self, a: float, coefficients: NDArray[np.int64]) -> float:
-        """For a plaintext with these centred coefficients."""
+    def product(self, pairs: Sequence[tuple[float, float]]) -> float:
+        """A sum of products, with relinearisation where the parameters have it."""
+        factors = together(*(each for a, b in pairs for each in (a, b, self._rescaled)))
+        return together(factors - self._growth, self._product)
+
+    def gain_bits(self, coefficients: NDArray[np.int64]) -> float:
+        """What a product with a plaintext of these centred coefficients takes from the budget."""
         index = self._ring.index
-        values = np.abs(np.fft.rfft(coefficients.astype(float), index))
-        return a - math.log2(max(1, values[np.gcd(np.arange(len(values)), index) == 1].max()))
+        if self._ring.negacyclic:  # half of the roots are the others' conjugates
+            values = np.empty(index // 4, complex)
+            values.real, values.imag = coefficients.reshape(2, -1)
+            values *= _twist(index)
+            np.fft.fft(values, out=values)
+        else:
+            values = np.fft.rfft(coefficients.astype(float), index)[_coprime(index)]
+        return math.log2(max(1, float(np.abs(values).max())))
+
+
+@lru_cache(maxsize=8)
+def _twist(index: int) -> NDArray[np.complex128]:
+    return np.asarray(np.exp(2j * np.pi / index * np.arange(index // 4)))
+
+
+@lru_cache(maxsize=8)
+def _coprime(index: int) -> NDArray[np.intp]:
+    return np.flatnonzero(np.gcd(np.arange(index // 2 + 1), index) == 1)
 
 
 @lru_cache(maxsize=16)

@@ -4,19 +4,21 @@ import math
 import operator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Self
+from itertools import accumulate
+from typing import ClassVar, Self
 
 import gmpy2
 
-from megamul._files.storage import Location
+from megamul._files.storage import FileError, Location, Record
+from megamul._inputs.scalars import as_index
 from megamul._inputs.spelling import unknown
 from megamul._numbers.primes import MAX_BITS
 from megamul._ring.cyclotomic import cyclotomic
 from megamul._ring.switching import Gadget
+from megamul.fv import _files
 from megamul.fv._noise import NoiseModel
+from megamul.fv._records import MAX_DEGREE, MAX_PRIMES, PARAMETERS, Fields, record_of
 
-MAX_DEGREE = 32_768
-MAX_PRIMES = 64
 MAX_PLAIN_BITS = 60
 MAX_DEVIATION = 1024
 STANDARD_DEVIATION = 3.2
@@ -71,13 +73,16 @@ class Parameters:
     digit_primes: int = 1
     insecure: bool = field(default=False, compare=False)
 
+    _KIND: ClassVar = PARAMETERS
+
     def __post_init__(self) -> None:
         # NumPy's integers would overflow in the products below, and a list would not hash.
         for name in ("index", "plain_modulus", "digit_primes", *["special_prime"] * bool(self.special_prime)):
-            object.__setattr__(self, name, operator.index(getattr(self, name)))
+            object.__setattr__(self, name, as_index(getattr(self, name)))
         object.__setattr__(self, "special_prime", self.special_prime or None)
-        object.__setattr__(self, "primes", tuple(map(operator.index, self.primes)))
+        object.__setattr__(self, "primes", tuple(map(as_index, self.primes)))
         object.__setattr__(self, "deviation", float(self.deviation))
+        object.__setattr__(self, "insecure", bool(self.insecure))
         _check_index(self.index)
         self._check_moduli()
         if not 1 <= self.deviation <= MAX_DEVIATION:
@@ -129,7 +134,7 @@ class Parameters:
         insecure: bool = False,
     ) -> Self:
         """The ring Z[x]/Φ_``index`` with a q of this size, in the fewest primes, and no special prime."""
-        index, modulus_bits = operator.index(index), operator.index(modulus_bits)
+        index, modulus_bits = as_index(index), as_index(modulus_bits)
         _check_index(index)
         if not 2 <= modulus_bits <= MAX_PRIMES * MAX_BITS:
             raise ValueError(f"q must have from 2 to {MAX_PRIMES * MAX_BITS:,} bits, not {modulus_bits:,}")
@@ -145,15 +150,16 @@ class Parameters:
     @staticmethod
     def load(path: Location, *, insecure: bool = False) -> "Parameters":
         """Read a file in either format. A weak set in SEAL's needs ``insecure``."""
-        from megamul.fv import _files
+        return load_parameters(path, insecure=insecure)
 
-        return _files.load_parameters(path, insecure=insecure)
-
-    def save(self, path: Location, *, format: str = "megamul", overwrite: bool = False) -> None:
-        """Write a file in the format ``"megamul"`` or ``"seal"``. Only ``overwrite`` replaces one."""
-        from megamul.fv import _files
-
-        _files.write(path, self, format, overwrite=overwrite)
+    def save(
+        self, path: Location, *, format: str = "megamul", compression: str = "none", overwrite: bool = False
+    ) -> None:
+        """Write a file, as a key's ``save`` does. Only ``overwrite`` replaces one."""
+        with _files.reserve(
+            path, self._KIND, self, format=format, compression=compression, overwrite=overwrite
+        ) as store:
+            store(self._record())
 
     @property
     def degree(self) -> int:
@@ -192,7 +198,7 @@ class Parameters:
     def depth(self) -> int:
         """How often a fresh ciphertext is predicted to survive being squared."""
         noise, budget, depth = self._noise, self._noise.fresh, 0
-        while (budget := noise.product(budget, budget)) > 0 and (self._relinearises or not depth):
+        while (budget := noise.product([(budget, budget)])) > 0 and (self._relinearises or not depth):
             depth += 1
         return depth
 
@@ -204,7 +210,26 @@ class Parameters:
     def __repr__(self) -> str:
         return f"<Parameters {self}>"
 
-    @property
+    def _record(self) -> Record:
+        return record_of(self._KIND, Fields.of(self), None, {})
+
+    @classmethod
+    def _from_file(cls, opened: _files.Opened) -> Self:
+        return cls(**Fields.model_validate(opened.record.parameters).model_dump(), insecure=True)
+
+    def _check_same(self, what: str, other: "Parameters") -> None:
+        if other is not self and other != self:
+            detail = (
+                "their primes, digits or deviation" if str(other) == str(self) else f"{self}; and {other}"
+            )
+            raise ValueError(f"{what} have different parameters: {detail}")
+
+    @cached_property
+    def _fewest_primes(self) -> int:
+        """That a ciphertext can keep, with q above t."""
+        return 1 + sum(q <= self.plain_modulus for q in accumulate(self.primes, operator.mul))
+
+    @cached_property
     def _gadget(self) -> Gadget:
         return Gadget(self.primes, self.special_prime, self.digit_primes)
 
@@ -212,9 +237,19 @@ class Parameters:
     def _relinearises(self) -> bool:
         return self._gadget.switches
 
-    @cached_property
+    @property
     def _noise(self) -> NoiseModel:
-        return NoiseModel(cyclotomic(self.index), self._gadget, self.plain_modulus, self.deviation)
+        return self._noise_with(len(self.primes))
+
+    def _noise_with(self, primes: int) -> NoiseModel:
+        if primes not in self._noise_models:
+            ring, gadget = cyclotomic(self.index), self._gadget.first(primes)
+            self._noise_models[primes] = NoiseModel(ring, gadget, self.plain_modulus, self.deviation)
+        return self._noise_models[primes]
+
+    @cached_property
+    def _noise_models(self) -> dict[int, NoiseModel]:
+        return {}
 
     @property
     def _key_bits(self) -> int:
@@ -239,6 +274,15 @@ class Parameters:
             raise ValueError(f"the plain modulus must be at least 2, and below both 2^{MAX_PLAIN_BITS} and q")
         if math.gcd(t, self.modulus) > 1:
             raise ValueError(f"the plain modulus {t} shares a factor with q")
+
+
+def load_parameters(path: Location, *, insecure: bool, how: str = "insecure=True") -> Parameters:
+    """A weak set from SEAL must be asked for. One in megamul's format was, when it was made."""
+    opened = _files.read(path, [PARAMETERS], None)
+    parameters = opened.restore(Parameters._from_file)
+    if opened.format == "seal" and not parameters.security and not insecure:
+        raise FileError(path, f"holds weak parameters ({parameters}); pass {how} to go on with them")
+    return parameters
 
 
 def _check_index(index: int) -> None:

@@ -33,12 +33,14 @@ def route(parameters: Parameters, steps: int, keys: Container[int] | None) -> li
     """Elements among the ``keys`` that together make these steps. None stands for the keys of ``"all"``."""
     row, powers = row_slots(parameters), powers_of_two(parameters)
     left = steps % row
+    if left and keys is not None and (element := galois_element(parameters, left)) in keys:
+        return [element]
     binary = [power for power in powers if left & power]
     # The digits of the non-adjacent form are the differences of those of 3·left and left, one place up.
     signed = [
         sign * power for power in powers if (sign := (3 * left // 2 // power & 1) - (left // 2 // power & 1))
     ]
-    routes = [[SWAP]] if steps == SWAP else [[left]] * (keys is not None) + [signed, binary]
+    routes = [[SWAP]] if steps == SWAP else [signed, binary]
     for parts in routes:
         elements = [galois_element(parameters, part) for part in parts]
         if keys is None or all(element in keys for element in elements):

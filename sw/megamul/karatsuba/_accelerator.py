@@ -1,6 +1,5 @@
 """The accelerator's public face: checks arguments, and chooses the back end."""
 
-import operator
 import os
 from collections.abc import Callable, Collection
 from functools import partial
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from megamul._chip.simulated import Simulated
+from megamul._inputs.scalars import as_index, native
 from megamul._polynomials.coefficients import Coefficients
 from megamul.karatsuba._product import multiply
 from megamul_rtl.karatsuba.config import BATCH, LEVELS, KaratsubaConfig
@@ -44,8 +44,9 @@ class Accelerator(Simulated):
         waveform: str | os.PathLike[str] | None = None,
         progress: Callable[[int], None] | None = None,
     ) -> None:
+        hardware_levels, host_levels, leaf = map(native, (hardware_levels, host_levels, leaf))
         if host_levels is None:
-            host_levels = LEVELS - operator.index(hardware_levels)
+            host_levels = LEVELS - as_index(hardware_levels)
         self._sizes = KaratsubaConfig(hardware_levels=hardware_levels, host_levels=host_levels, leaf=leaf)
         super().__init__(self._sizes.ports, backend, partial(_open, backend, self._sizes), waveform, progress)
 
@@ -57,7 +58,7 @@ class Accelerator(Simulated):
         """
         with self._device.operation():
             self._check_length(len(key))
-            coefficients = [operator.index(value) for value in key]
+            coefficients = [as_index(value) for value in key]
             if min(coefficients) < 0:
                 raise ValueError("the key's coefficients must not be negative; reduce them modulo q first")
             check_key_bits(bits := max(coefficients).bit_length())

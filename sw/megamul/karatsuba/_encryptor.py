@@ -10,9 +10,11 @@ from megamul._chip.simulated import device_of
 from megamul._numbers.randomness import Randomness
 from megamul._ring import sampling
 from megamul._ring.host import host_device
-from megamul._ring.ring import Ring
-from megamul.fv._ciphertext import warn_if_spent
+from megamul._ring.ring import ResidueRing
+from megamul.fv._arithmetic import key_context
 from megamul.fv._encoding import Encoder
+from megamul.fv._transparency import is_transparent
+from megamul.fv._warnings import warn_if_spent, warn_of_transparency
 from megamul.karatsuba._accelerator import Accelerator, check_batch, check_key_bits
 from megamul.karatsuba._sparse import reduce_cyclotomic
 
@@ -30,36 +32,43 @@ class Encryptor:
             raise TypeError(f"an Encryptor needs an Accelerator, not {type(accelerator).__name__}")
         if not isinstance(key, fv.PublicKey):
             raise TypeError(f"an Encryptor needs an FV PublicKey, not {type(key).__name__}")
-        self._accelerator, self._key = accelerator, key
-        parameters = key.parameters
-        self._padding = [0] * (accelerator._padded_length(parameters.degree) - parameters.degree)
-        check_key_bits(parameters.modulus.bit_length())
-        # A key is as good without its special prime, but an encryption then keeps all its noise.
-        self._budget = dataclasses.replace(parameters, special_prime=None, insecure=True)._noise.fresh
-        ring = Ring(host_device(), parameters.index, parameters.primes)
-        self._polynomials = [
-            [int(each % ring.modulus) for each in ring.integers(part[: len(ring.primes)])] + self._padding
-            for part in key._polynomials
-        ]
-        self._encoder = Encoder(parameters, ring.device)
-        self._randomness = Randomness(seed, "karatsuba encryption")
+        with device_of(accelerator).operation(runs_programs=False):
+            self._accelerator, self._key = accelerator, key
+            parameters = key.parameters
+            self._padding = [0] * (accelerator._padded_length(parameters.degree) - parameters.degree)
+            check_key_bits(parameters.modulus.bit_length())
+            # A key is as good without its special prime, but an encryption then keeps all its noise.
+            self._budget = dataclasses.replace(parameters, special_prime=None, insecure=True)._noise.fresh
+            self._ring = ring = ResidueRing(host_device(), parameters.index, parameters.primes)
+            self._polynomials = [
+                [int(each % ring.modulus) for each in ring.integers(part[: len(ring.primes)])] + self._padding
+                for part in key._polynomials
+            ]
+            self._encoder = Encoder(parameters, ring.device)
+            self._randomness, self._context = Randomness(seed, "karatsuba encryption"), key_context(key)
 
-    def encrypt(self, messages: Collection[Iterable[int]]) -> list[fv.Ciphertext]:
+    def encrypt(self, messages: Collection[Iterable[int] | fv.PreparedMessage]) -> list[fv.Ciphertext]:
         """One ciphertext for each of one to four messages, in the same cycles. A message lists its slots."""
-        if not all(isinstance(message, Iterable) for message in messages):
-            raise TypeError("encrypt takes a list of messages; for one alone, write [message]")
-        check_batch(len(messages), "messages")
-        parameters, randomness = self._key.parameters, self._randomness
-        n, q, t = parameters.degree, parameters.modulus, parameters.plain_modulus
         with device_of(self._accelerator).operation():
-            plain = np.array([self._encoder.encode(message) for message in messages]).astype(object)
+            if not all(isinstance(message, Iterable | fv.PreparedMessage) for message in messages):
+                raise TypeError("encrypt takes a list of messages; for one alone, write [message]")
+            check_batch(len(messages), "messages")
+            parameters = self._key.parameters
+            n, q, t = parameters.degree, parameters.modulus, parameters.plain_modulus
+            plain = np.array([self._encoder.encode(message) for message in messages])
             warn_if_spent(self._budget)
-            binaries = [(randomness.words(n) & 1).tolist() + self._padding for _ in messages]
+            streams = [self._randomness.bound_to(self._context, each) for each in plain]
+            binaries = [(stream.words(n) & 1).tolist() + self._padding for stream in streams]
             pairs = np.empty((len(messages), 2, n), object)
             for part, polynomial in enumerate(self._polynomials):
                 for number, product in enumerate(self._accelerator.multiply(polynomial, binaries)):
-                    error = sampling.gaussian(randomness, n, parameters.deviation).astype(object)
+                    error = sampling.gaussian(streams[number], n, parameters.deviation).astype(object)
                     pairs[number, part] = reduce_cyclotomic(product, parameters.index) + error
-            pairs[:, 0] += (q * plain + t // 2) // t
+            pairs[:, 0] += (q * plain.astype(object) + t // 2) // t
             residues = np.stack([pairs % prime for prime in parameters.primes], axis=2).astype(np.uint64)
-        return [fv.Ciphertext(parameters, self._key.identity, each, self._budget) for each in residues]
+            results = [
+                fv.Ciphertext._of(parameters, self._key.identity, each, self._budget) for each in residues
+            ]
+            if any(is_transparent(self._ring, each._polynomials, t) for each in results):
+                warn_of_transparency(has_public_key=True)
+            return results

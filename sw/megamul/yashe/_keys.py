@@ -14,7 +14,7 @@ from megamul._numbers.randomness import Randomness
 from megamul._ring import sampling
 from megamul._ring.evaluation import from_values, to_values
 from megamul._ring.host import host_device
-from megamul._ring.ring import Ring
+from megamul._ring.ring import ResidueRing
 from megamul.fv import Parameters
 from megamul_rtl.isa.layout import Words
 
@@ -44,7 +44,7 @@ def _ring_parameters(name: str) -> Parameters:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Keyed:
+class UnderKey:
     """A key or a ciphertext."""
 
     _name: str
@@ -57,7 +57,7 @@ class Keyed:
     def _parameters(self) -> Parameters:
         return _ring_parameters(self._name)
 
-    def _check_same_key(self, other: "Keyed", what: str) -> None:
+    def _check_same_key(self, other: "UnderKey", what: str) -> None:
         if other._identity != self._identity:
             raise ValueError(
                 f"{what} belong to different keys: {self._identity[:8]} and {other._identity[:8]}"
@@ -65,14 +65,14 @@ class Keyed:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SecretKey(Keyed):
+class SecretKey(UnderKey):
     """All that is needed to decrypt."""
 
     _f: Words
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PublicKey(Keyed):
+class PublicKey(UnderKey):
     """All that is needed to encrypt and to multiply, and enough for an attacker to decrypt."""
 
     _h: Words
@@ -96,25 +96,25 @@ def keygen(name: str, *, insecure: bool = False, seed: int | None = None) -> tup
             "use megamul.fv, or pass insecure=True"
         )
     parameters, randomness = _ring_parameters(name), Randomness(seed, f"yashe {name} key")
-    ring = Ring(host_device(), parameters.index, parameters.primes)
+    ring = ResidueRing(host_device(), parameters.index, parameters.primes)
     f, f_inverse = _invertible_secret(ring, randomness)
     g = ring.embed(PLAIN_MODULUS * sampling.ternary(randomness, ring.degree).astype(np.int64))
     (h,) = ring.multiply([g], f_inverse)
 
     factors = parameters._gadget.factors
-    masks = [error(ring, randomness) for _ in factors]
-    addends = [ring.combine(f, factor, error(ring, randomness)) for factor in factors]
+    masks = [_error(ring, randomness) for _ in factors]
+    addends = [ring.combine(f, factor, _error(ring, randomness)) for factor in factors]
     identity = _storage.fingerprint(h.astype("<u8").tobytes())
     return SecretKey(name, identity, f), PublicKey(
         name, identity, h, np.stack(ring.multiply(masks, h, addends))
     )
 
 
-def error(ring: Ring, randomness: Randomness) -> Words:
+def _error(ring: ResidueRing, randomness: Randomness) -> Words:
     return ring.embed(sampling.gaussian(randomness, ring.degree, _DEVIATION))
 
 
-def _invertible_secret(ring: Ring, randomness: Randomness) -> tuple[Words, Words]:
+def _invertible_secret(ring: ResidueRing, randomness: Randomness) -> tuple[Words, Words]:
     """f = 1 + t·f' for a ternary f', and its inverse, which is taken value by value."""
     while True:
         coefficients = PLAIN_MODULUS * sampling.ternary(randomness, ring.degree).astype(np.int64)

@@ -197,3 +197,34 @@ def test_a_damaged_file(fv):
     Path("a").write_bytes(Path("a").read_bytes()[:700])
     for line in ("add a 1 -o c", "decrypt a", "info a", "convert a -o c"):
         assert fv(line).refusal.startswith("a: truncated: it has 700 bytes")
+
+
+def test_switch_keeps_fewer_primes_in_both_formats(fv):
+    for format in ("megamul", "seal"):
+        fv(f"switch a --primes 1 --format {format} -o low")
+        fv("add a low -o b")
+        assert [fv(f"info {name} --json").json["primes_left"] for name in ("a", "low", "b")] == [2, 1, 1]
+        assert values(fv, "b") == [6, 2, 8, 2, -10]
+
+
+def test_a_transparent_result_is_hidden_only_by_a_key_that_is_known_or_named(fv):
+    def warns(line):
+        warned = "Warning: the result is transparent" in fv(f"{line} -o b").err
+        assert values(fv, "b") == [0]
+        return warned
+
+    fv("convert a -o anonymous")
+    assert not warns("subtract a a")
+    assert warns("multiply anonymous 0")
+    assert not warns("multiply anonymous 0 --public-key fv.public")
+    fv("keygen --parameters fv.parameters --secret-key s --relin-key r --force")
+    assert warns("subtract a a")
+
+
+@pytest.mark.parametrize(
+    "line", ["convert a -o b", "add a 1 --format seal -o b", "keygen --format seal --secret-key b --force"]
+)
+def test_seals_format_is_compressed_on_request(fv, line):
+    for option, mode in (("", 0), ("--compression zstd", 2)):
+        fv(f"{line} {option}")
+        assert Path("b").read_bytes()[5] == mode

@@ -1,6 +1,7 @@
 """Each mistake gets its own error, before the chip does any work."""
 
 import dataclasses
+import io
 import itertools
 from types import SimpleNamespace
 
@@ -25,13 +26,15 @@ def world():
         evaluator=evaluator,
         decryptor=fv.Decryptor(chip, keys.secret),
         a=evaluator.encrypt([1, 2]),
+        matrix=evaluator.matrix(np.ones((3, 3), int)),
+        prepared_bits=fv.Evaluator(chip, bits.public).prepare([1]),
         foreign=fv.Evaluator(chip, others.public).encrypt(1),
         bits=fv.Evaluator(chip, bits.public).encrypt(1),
     )
 
 
 def unbound(a, **changes):
-    return dataclasses.replace(a, _evaluator=None, **changes)
+    return dataclasses.replace(a, _arithmetic=None, **changes)
 
 
 VALUE_ERRORS = [
@@ -58,6 +61,28 @@ VALUE_ERRORS = [
     (lambda w: w.a * -97, "from -96 to 192, not -97"),
     (lambda w: w.a - 2**20_000, "not a 20,001-bit number"),
     (lambda w: w.bits + [0, -1], "from 0 to 1, not -1"),  # noqa: RUF005
+    (lambda w: w.a.switch_modulus(0), "can keep from 1 to 2 primes, not 0"),
+    (lambda w: w.a.switch_modulus(3), "can keep from 1 to 2 primes, not 3"),
+    (lambda w: w.a.rotations([1, 2]), "no rotation key for 2 steps"),
+    (lambda w: w.a * w.prepared_bits, "the message and the keys have different parameters"),
+    (lambda w: w.evaluator.dot([], []), "at least one product"),
+    (lambda w: w.evaluator.dot([w.a, w.a], [1]), "2 ciphertexts and 1 factors"),
+    (lambda w: w.evaluator.dot([w.a], itertools.repeat(1)), "and more factors"),
+    (lambda w: w.evaluator.dot([w.a, w.a], [[1], [193]]), "not 193"),
+    (lambda w: w.evaluator.dot([w.a], [w.foreign]), "belong to different keys"),
+    (lambda w: w.evaluator.matrix([]), "at least one row and one column"),
+    (lambda w: w.evaluator.matrix([[1, 2], [3]]), "row 1 has length 1, and row 0 has length 2"),
+    (lambda w: w.evaluator.matrix(np.ones((17, 1), int)), "at most 16 rows and columns"),
+    (lambda w: w.evaluator.matrix([itertools.repeat(1)]), "at most 16 rows and columns"),
+    (lambda w: w.evaluator.matrix([[1], [-97]]), "not -97"),
+    (
+        lambda w: w.matrix @ w.a,
+        r"no rotation key for .*; make keys with rotations=fv.matrix_rotations\(3, 3\)",
+    ),
+    (lambda w: w.matrix @ w.foreign, "belong to different keys"),
+    (lambda w: fv.matrix_rotations(0, 3), "from 1 to 16,384 rows and columns, not 0 × 3"),
+    (lambda w: w.a.save(io.BytesIO(), compression="zstd"), "only SEAL's format can be compressed"),
+    (lambda w: w.a.save(io.BytesIO(), compression="ztsd"), "unknown compression 'ztsd'"),
     (lambda w: w.a**0, "exponent must be at least 1"),
     (lambda w: unbound(w.a) + 1, "pass it to Evaluator.adopt"),
     (lambda w: fv.predict(lambda a: 5, w.a), "returned no ciphertext"),
@@ -75,6 +100,10 @@ TYPE_ERRORS = [
     (lambda w: fv.Evaluator(w.chip, None), "at least one key"),
     (lambda w: fv.Decryptor(w.chip, w.keys.public), "needs a SecretKey, not PublicKey"),
     (lambda w: w.decryptor.decrypt([1]), "expected a Ciphertext, not list"),
+    (lambda w: w.evaluator.matrix([1, 2]), "a sequence of rows"),
+    (lambda w: w.evaluator.matrix(np.eye(2)), "integers, not float64"),
+    (lambda w: w.matrix @ [1, 2, 3], "multiplies a Ciphertext, not list"),
+    (lambda w: w.evaluator.dot([[1]], [w.a]), "expected a Ciphertext, not list"),
     (lambda w: bool(w.a), "no truth value"),
     (lambda w: w.a == w.a, "cannot be compared"),
 ]

@@ -171,3 +171,12 @@ def test_wrong_values_behind_a_right_checksum(tmp_path, name, change, cause):
     _storage.write(path, dataclasses.replace(record, **change(record)), overwrite=True)
     with pytest.raises(ValueError, match=f"{name}: malformed: .*{cause}"):
         CLASSES[name].load(path)
+
+
+def test_a_stored_ciphertext_with_fewer_primes(chip):
+    low = fv.Ciphertext.load(SAMPLES / "fv-v1.switched")
+    assert len(low.primes) == 1
+    assert (
+        fv.Decryptor(chip, fv.SecretKey.load(SAMPLES / "fv-v1.secret")).decrypt(low, signed=True)[:5]
+        == MESSAGE
+    )

@@ -1,15 +1,15 @@
 """FV on the Verilog. The model encrypts and decrypts, and must agree with it word for word."""
 
-import dataclasses
 import random
 
 import numpy as np
 import pytest
 
 from megamul import Coprocessor, fv
-from megamul._driver.program import Program
-from megamul_rtl.isa.commands import SetModulus
 from small_chips import SMALL_CHIPS
+from sw.ring.faults import spoil_reciprocals
+
+pytestmark = pytest.mark.filterwarnings("ignore::megamul.fv.NoiseWarning")
 
 SMALL = SMALL_CHIPS["2 lanes"]
 BITS = fv.Parameters.cyclotomic(93, 110, insecure=True)
@@ -33,8 +33,8 @@ def test_a_multiplication_with_relinearisation(config, parameters):
     with Coprocessor(config) as rtl, Coprocessor(config, backend="model") as model:
         product, expected = (fv.Evaluator(chip, relinearisation).adopt(a) * b for chip in (rtl, model))
     assert rtl.counters == model.counters
-    assert np.array_equal(product._polynomials, expected._polynomials)
-    assert len(product._polynomials) == 2
+    assert np.array_equal(product._words(), expected._words())
+    assert len(product._words()) == 2
     wanted = [u * v % parameters.plain_modulus for u, v in zip(x, y, strict=True)]
     assert fv.Decryptor(client, secret).decrypt(product) == wanted
 
@@ -42,22 +42,18 @@ def test_a_multiplication_with_relinearisation(config, parameters):
 @pytest.fixture
 def break_multiplier(monkeypatch):
     """From the call on, the small chip's multipliers get 0 as their reciprocal, and so reduce wrongly."""
-    add = Program.add
-
-    def spoil(program, command, *operands):
-        if isinstance(command, SetModulus) and program.config == SMALL:
-            operands = [operands[0].copy()]
-            operands[0][1] = 0
-        add(program, command, *operands)
-
-    return lambda: monkeypatch.setattr(Program, "add", spoil)
+    return lambda: spoil_reciprocals(monkeypatch, SMALL)
 
 
 OPERATIONS = {
-    "multiply": lambda evaluator, a: evaluator.adopt(a) * a,
+    "multiply": lambda evaluator, a: evaluator.adopt(a) * -evaluator.adopt(a),
     "multiply by plain values": lambda evaluator, a: evaluator.adopt(a) * [1, 0, 1, 1],
     "encrypt": lambda evaluator, a: evaluator.encrypt([1, 0, 1, 1]),
     "rotate": lambda evaluator, a: evaluator.adopt(a).rotate(1),
+    "square": lambda evaluator, a: evaluator.adopt(a) ** 2,
+    "rotations": lambda evaluator, a: evaluator.adopt(a).rotations([1, 2])[1],
+    "dot": lambda evaluator, a: evaluator.dot([a, a], [evaluator.prepare([1, 2]), [3, 4]]),
+    "matrix": lambda evaluator, a: evaluator.matrix(np.arange(36).reshape(6, 6)) @ a,
 }
 
 
@@ -67,15 +63,17 @@ OPERATIONS = {
     ids=[*OPERATIONS, "multiply bits"],
 )
 def test_a_broken_multiplier_spoils(parameters, operation, break_multiplier):
-    secret, *published = fv.keygen(parameters, rotations=[1] * (operation == "rotate"), seed=1)
+    secret, *published = fv.keygen(
+        parameters, rotations=[1, 2, *fv.matrix_rotations(6, 6)] * (parameters == INTEGERS), seed=1
+    )
     client = Coprocessor("fhe", backend="model")
     healthy, decryptor = fv.Evaluator(client, *published, seed=1), fv.Decryptor(client, secret)
     a = healthy.encrypt(random_message(parameters, 1))
     wanted = decryptor.decrypt(OPERATIONS[operation](healthy, a))
 
     def opened(result):
-        words = result._polynomials % np.array(parameters.primes, np.uint64)[:, None]
-        result = dataclasses.replace(result, _polynomials=words)
+        words = result._words() % np.array(parameters.primes, np.uint64)[:, None]
+        result = fv.Ciphertext._of(parameters, None, words, result.noise_budget)
         return decryptor.decrypt(result), decryptor.noise_budget(result) > 2
 
     with Coprocessor(SMALL) as chip:

@@ -10,7 +10,8 @@ from megamul import fv
 from megamul._files import storage as _storage
 from megamul.fv._parameters import NAMES
 
-MANUAL = (Path(__file__).parents[3] / "docs" / "reference" / "fv.md").read_text(encoding="utf-8")
+PAGES = Path(__file__).parents[3] / "docs" / "reference"
+MANUAL = (PAGES / "fv.md").read_text(encoding="utf-8")
 SEAL_4096 = fv.Parameters.named("seal-4096")
 
 
@@ -111,8 +112,11 @@ def test_the_manual_lists_the_named_sets():
         assert re.search(rf"^\| `{name}` \| [^|]+ \| {row} \|$", MANUAL, re.MULTILINE)
 
 
-def test_the_manuals_examples_run():
-    examples = doctest.DocTestParser().get_doctest(MANUAL, {}, "fv.md", "", 0)
+@pytest.mark.parametrize("page", ["fv.md", "fv-inference.md"])
+def test_the_manuals_examples_run(page):
+    examples = doctest.DocTestParser().get_doctest(
+        (PAGES / page).read_text(encoding="utf-8"), {}, page, "", 0
+    )
     failed, attempted = doctest.DocTestRunner(optionflags=doctest.IGNORE_EXCEPTION_DETAIL).run(examples)
     assert attempted and not failed
 

@@ -1,60 +1,16 @@
 """FV as a user sees it, on the model."""
 
-import random
-from functools import cache
-
 import flint
 import numpy as np
 import pytest
 
 from megamul import Coprocessor, fv
-from megamul._ring.cyclotomic import cyclotomic
 from megamul._ring.host import host_device
 from megamul.fv._encoding import Encoder
 from small_chips import SMALL_CHIPS
+from sw.fv.schemes import SETS, in_the_clear, keys_of, message, open_scheme, with_special_prime
 
-pytestmark = pytest.mark.filterwarnings("error::megamul.fv.NoiseWarning")
-
-
-def with_special_prime(index, t):
-    *primes, special = cyclotomic(index).primes(200)
-    return fv.Parameters(index=index, primes=primes, special_prime=special, plain_modulus=t, insecure=True)
-
-
-SETS = {
-    "seal-4096": fv.Parameters.named("seal-4096"),
-    "integer slots": with_special_prime(128, 257),
-    "integer slots, wide digits": fv.Parameters.cyclotomic(
-        128, 300, plain_modulus=257, digit_primes=2, insecure=True
-    ),
-    "bit slots": fv.Parameters.cyclotomic(255, 180, deviation=50, insecure=True),
-    "bit slots, special prime": with_special_prime(93, 2),
-    "coefficients": with_special_prime(64, 1024),
-    "coefficients, general ring": fv.Parameters.cyclotomic(105, 240, plain_modulus=10, insecure=True),
-}
-
-
-@cache
-def keys_of(parameters, rotations=()):
-    return fv.keygen(parameters, rotations=rotations, seed=1)
-
-
-def open_scheme(parameters, rotations=(), config="fhe"):
-    chip, (secret, *published) = Coprocessor(config, backend="model"), keys_of(parameters, rotations)
-    return fv.Evaluator(chip, *published, seed=2), fv.Decryptor(chip, secret)
-
-
-def message(parameters, seed):
-    seeded, count = random.Random(seed), parameters.slots or parameters.degree
-    return [seeded.randrange(parameters.plain_modulus) for _ in range(count)]
-
-
-def in_the_clear(parameters, circuit, *messages):
-    t = parameters.plain_modulus
-    if parameters.slots:
-        return [circuit(*values) % t for values in zip(*messages, strict=True)]
-    result = circuit(*map(flint.fmpz_poly, messages)) % flint.fmpz_poly.cyclotomic(parameters.index)
-    return [int(result[i]) % t for i in range(parameters.degree)]
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 
 CIRCUITS = {
@@ -94,7 +50,7 @@ def test_a_small_cache_gives_the_same_ciphertext(name):
         a = evaluator.encrypt(x := message(parameters, 1))
         products.append(a * a)
         assert decryptor.decrypt(products[-1]) == in_the_clear(parameters, lambda v: v * v, x)
-    assert np.array_equal(products[0]._polynomials, products[1]._polynomials)
+    assert np.array_equal(products[0]._words(), products[1]._words())
 
 
 def test_messages_may_be_short_signed_single_or_arrays():
@@ -156,11 +112,11 @@ def test_with_one_prime_a_product_keeps_three_polynomials(parameters):
 def test_three_polynomials_from_elsewhere_are_relinearised_when_they_must_be(name):
     parameters = SETS[name]
     evaluator, decryptor = open_scheme(parameters)
-    a, ring = evaluator.encrypt(x := message(parameters, 1)), evaluator._ring
+    a, ring = evaluator.encrypt(x := message(parameters, 1)), evaluator._arithmetic.ring
     # (c0, c1 − r·s, r) decrypts as (c0, c1) does.
-    r = evaluator.encrypt(0)._polynomials[1]
-    (c1,) = ring.multiply([r], ring.embed(-decryptor._key._coefficients), [a._polynomials[1]])
-    longer = fv.Ciphertext(parameters, None, np.stack([a._polynomials[0], c1, r]), a.noise_budget)
+    r = evaluator.encrypt(0)._words()[1]
+    (c1,) = ring.multiply([r], ring.embed(-decryptor._key._coefficients), [a._words()[1]])
+    longer = fv.Ciphertext._of(parameters, None, np.stack([a._words()[0], c1, r]), a.noise_budget)
     assert decryptor.decrypt(longer) == x
     assert decryptor.decrypt(longer * a) == in_the_clear(parameters, lambda v: v * v, x)
 
@@ -178,7 +134,8 @@ def test_the_predicted_depth_decrypts_and_the_next_level_warns(name):
         spent = a**16
     assert {warning.filename for warning in caught} == {__file__}
     assert decryptor.noise_budget(spent) < 1
-    assert decryptor.decrypt(spent) != in_the_clear(parameters, lambda v: v**16, x)
+    with pytest.warns(fv.NoiseWarning, match="the noise budget is spent, so"):
+        assert decryptor.decrypt(spent) != in_the_clear(parameters, lambda v: v**16, x)
 
 
 def test_a_circuit_warns_before_it_takes_a_cycle():
@@ -214,7 +171,7 @@ def test_a_seed_repeats_keys_and_encryptions_and_nothing_else_does():
 
     def two(seed):
         evaluator = fv.Evaluator(chip, first.public, seed=seed)
-        return [evaluator.encrypt(0)._polynomials.tobytes() for _ in range(2)]
+        return [evaluator.encrypt(0)._words().tobytes() for _ in range(2)]
 
     assert two(1) == two(1)
     assert len({*two(1), *two(2), *two(None), *two(None)}) == 8
@@ -239,7 +196,9 @@ def test_an_encryption_has_both_of_its_errors():
     parameters = fv.Parameters.named("seal-2048")
     key = fv.PublicKey(parameters, None, np.zeros((2, 1, 2048), np.uint64))
     evaluator = fv.Evaluator(Coprocessor("fhe", backend="model"), key, seed=1)
-    errors = np.array([evaluator._ring.integers(each) for each in evaluator.encrypt(0)._polynomials], int)
+    with pytest.warns(fv.TransparencyWarning, match="the public key does not hide it"):
+        zero = evaluator.encrypt(0)
+    errors = np.array([evaluator._arithmetic.ring.integers(each) for each in zero._words()], int)
     assert errors.std(axis=1) == pytest.approx([3.2, 3.2], rel=0.07)
     assert abs(np.corrcoef(errors)[0, 1]) < 0.1
 

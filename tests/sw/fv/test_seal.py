@@ -88,17 +88,17 @@ def test_key_switching_matches_seal_bit_for_bit(sides):
     seal.save(product, "three")
     seal.save(seal.compute("rotate_rows", relinearised, 4, seal.load("GaloisKeys", "fv.rotation")), "turned")
     assert ours.decrypt("three") == (x * y % T).tolist()
-    assert np.array_equal(
-        ours.ciphertext("three").rotate(4)._polynomials, ours.ciphertext("turned")._polynomials
-    )
+    assert np.array_equal(ours.ciphertext("three").rotate(4)._words(), ours.ciphertext("turned")._words())
 
 
-def test_a_ciphertext_that_seal_switched_down_is_lifted(sides):
-    seal, ours, x, _ = sides
+def test_a_ciphertext_that_seal_switched_down_keeps_its_primes(sides):
+    seal, ours, x, y = sides
     seal.save(seal.compute("mod_switch_to", seal.encrypt(x.tolist()), seal.context.last_parms_id()), "low")
     low = ours.ciphertext("low")
-    assert seal.decrypt(ours.save(low + 1, "lifted")) == ((x + 1) % T).tolist()
-    assert abs(seal.noise_budget("lifted") - seal.noise_budget("low")) <= 1
+    assert low.primes == ours.parameters.primes[:1]
+    assert seal.decrypt(ours.save(ours.evaluator.encrypt(y) + low + 1, "sum")) == ((x + y + 1) % T).tolist()
+    assert seal.load("Ciphertext", "sum").coeff_modulus_size() == 1
+    assert abs(seal.noise_budget("sum") - seal.noise_budget("low")) <= 1
     assert 0 < ours.decryptor.noise_budget(low) - low.noise_budget < 6
 
 
@@ -151,7 +151,7 @@ def test_a_seed_expands_as_in_seal(tmp_path, degree, generator):
     (tmp_path / "seeded").write_bytes(packed(body))
     seal.save(seal.load("Ciphertext", "seeded"), "whole")
     seeded, whole = (fv.Ciphertext.load(tmp_path / name, parameters) for name in ("seeded", "whole"))
-    assert np.array_equal(seeded._polynomials, whole._polynomials)
+    assert np.array_equal(seeded._words(), whole._words())
 
 
 @pytest.mark.parametrize("compression", [real_seal.NONE, real_seal.ZLIB])
@@ -164,9 +164,47 @@ def test_the_other_compressions(sides, compression):
 
 def test_seal_notices_damage_to_a_file_from_here(sides):
     seal, ours, x, _ = sides
-    path = ours.folder / ours.save(ours.evaluator.encrypt(x), "summed")
+    ours.evaluator.encrypt(x).save(path := ours.folder / "summed", format="seal", compression="zstd")
     path.write_bytes(path.read_bytes()[:-4] + bytes(4))  # the checksum
     with pytest.raises(RuntimeError):
         seal.load("Ciphertext", "summed")
     with pytest.raises(ValueError, match="checksum"):
         ours.ciphertext("summed")
+
+
+@pytest.mark.parametrize(
+    ("options", "mode"), [({}, 0), ({"compression": "zlib"}, 1), ({"compression": "zstd"}, 2)]
+)
+def test_files_are_compressed_only_on_request(sides, options, mode):
+    seal, ours, x, _ = sides
+    ours.evaluator.encrypt(x).save(ours.folder / "mode", format="seal", **options)
+    assert (ours.folder / "mode").read_bytes()[5] == mode
+    assert seal.decrypt("mode") == x.tolist()
+
+
+def test_seal_decrypts_prepared_shared_and_switched_work(chip, tmp_path):
+    """Under its keys. It also goes on with a ciphertext that has fewer primes, and hands it back."""
+    steps = sorted({1, 2, 5, *fv.matrix_rotations(7, 6)})
+    primes = [each.value() for each in api.CoeffModulus.Create(128, [50] * 5)]
+    seal = Seal(tmp_path, settings(128, primes)).keygen([pow(3, step, 256) for step in steps])
+    ours, (x, y) = Ours(chip, tmp_path), vectors(128)
+    evaluator, rows = ours.evaluator, y[:42].reshape(7, 6)
+    a, b, prepared = evaluator.encrypt(x), evaluator.encrypt(y), evaluator.prepare(y)
+    low = (a * a).switch_modulus(3)
+    cases = [
+        (a * prepared - prepared, x * y - y),
+        (evaluator.dot([a, b, a], [b, prepared, 3]), x * y + y * y + 3 * x),
+        *zip(low.rotations([1, 2, 5]), (turned(x * x, step) for step in (1, 2, 5)), strict=True),
+        (evaluator.matrix(rows) @ evaluator.encrypt(x[:6]), np.pad(rows @ x[:6], (0, 121))),
+        (low * b + a, x * x * y + x),
+    ]
+    for result, wanted in cases:
+        assert seal.decrypt(ours.save(result, "c")) == (wanted % T).tolist()
+        assert seal.load("Ciphertext", "c").coeff_modulus_size() == len(result.primes)
+        assert 0 < result.noise_budget < seal.noise_budget("c") + 1
+
+    theirs = seal.compute("mod_switch_to_next", seal.load("Ciphertext", ours.save(low, "low")))
+    seal.save(theirs, "lower")
+    seal.save(seal.compute("rotate_rows", theirs, 1, seal.load("GaloisKeys", "fv.rotation")), "turned")
+    assert np.array_equal(low.switch_modulus(2)._words(), ours.ciphertext("lower")._words())
+    assert np.array_equal(ours.ciphertext("lower").rotate(1)._words(), ours.ciphertext("turned")._words())

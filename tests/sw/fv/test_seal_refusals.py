@@ -9,6 +9,7 @@ import pytest
 import zstandard
 
 from megamul import fv
+from megamul._numbers.primes import primes_of_size
 from megamul.fv._kinds import Plaintext
 from real_seal import HEADER, NONE, ZLIB, ZSTD, Seal, api, members, packed, settings
 
@@ -202,3 +203,41 @@ def test_any_change_is_read_or_refused_in_one_line(seal, name):
         except ValueError:
             causes.add(refusal(path))
     assert len(causes) > 3
+
+
+@pytest.mark.parametrize(
+    ("degree", "bits", "t", "cause"),
+    [
+        (64, [40] * 65, T, "it has 65 primes, and the limit is 64"),
+        (64, [40] * 200, T, "it has 200 primes, and the limit is 64"),
+        (65_536, [50, 50], 786_433, "it has the degree 65,536, and the limit is 32,768"),
+        (
+            1024,
+            [27, 27],
+            2**30,
+            "its plain modulus has 31 bits, so SEAL keeps no special prime; here it must",
+        ),
+    ],
+)
+def test_valid_parameters_past_a_limit_are_told_so(tmp_path, degree, bits, t, cause):
+    primes = [prime for prime, _ in zip(primes_of_size(bits[0], degree), bits, strict=False)]
+    parameters = settings(degree, primes, t)
+    assert api.SEALContext(parameters, False, api.SEC_LEVEL_TYPE.NONE).parameters_set()
+    parameters.save(str(tmp_path / "fv.parameters"))
+    assert f"not supported: {cause}" in refusal(tmp_path / "fv.parameters")
+
+
+def test_other_valid_files_are_not_called_damaged(seal):
+    for item, kind, cause in [
+        (api.Ciphertext(), fv.Ciphertext, "holds an empty object"),
+        (api.PublicKey(), fv.PublicKey, "holds an empty object"),
+        (api.RelinKeys(), fv.RelinearisationKey, "holds an empty set of keys"),
+        (api.EncryptionParameters(api.SCHEME_TYPE.NONE), fv.Parameters, "holds empty parameters"),
+    ]:
+        assert cause in refusal(seal.save(item, "item"), kind)
+    zero = api.Ciphertext()
+    encryptor = api.Encryptor(seal.context, seal.load("PublicKey", "fv.public"))
+    encryptor.encrypt_zero(seal.context.key_parms_id(), zero)
+    assert "not supported: it has the special prime too" in refusal(seal.save(zero, "ciphertext"))
+    (seal.folder / "ciphertext").write_bytes(struct.pack("<HBBIQ", 0xA15E, 0, 0, 116, 0) + bytes(100))
+    assert "saved by SEAL 3.4" in refusal(seal.folder / "ciphertext")

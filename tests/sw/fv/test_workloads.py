@@ -2,9 +2,9 @@ import re
 
 import pytest
 
-from megamul import Coprocessor, _workloads
-from megamul._ring import scaling
+from megamul import Coprocessor, _workloads, fv
 from megamul._workloads import fv_hepcloud
+from megamul.fv._arithmetic import Arithmetic
 from sw.cli.conftest import megamul  # noqa: F401
 
 
@@ -27,7 +27,8 @@ def test_hepcloud_at_full_size():
 def test_seal_16384_beside_seal():
     outcome = run("fv-seal-16384")
     assert outcome.correct
-    assert outcome.cost.counters.cycles <= 3_150_000
+    assert outcome.cost.counters.cycles <= 3_000_000
+    assert (outcome.cost.counters.beats_in + outcome.cost.counters.beats_out) * 64 <= 65_000_000
     assert _workloads.wall_seconds(outcome.software["SEAL"], budget=0.01) > 0
 
 
@@ -46,6 +47,15 @@ def test_bench_and_report_give_the_addition_too(megamul, monkeypatch):  # noqa: 
 
 def test_a_workload_notices_a_wrong_product(monkeypatch):
     monkeypatch.setattr(fv_hepcloud, "PARAMETERS", "insecure-bits")
-    right = scaling.scaled_product
-    monkeypatch.setattr(scaling, "scaled_product", lambda *given, **options: right(*given, **options)[::-1])
-    assert not run("fv-hepcloud").correct
+    right = Arithmetic.multiply
+    monkeypatch.setattr(Arithmetic, "multiply", lambda *given: right(*given)[::-1])
+    with pytest.warns(fv.NoiseWarning):
+        assert not run("fv-hepcloud").correct
+
+
+@pytest.mark.slow
+def test_inference_beside_seal():
+    outcome = run("fv-inference")
+    assert outcome.correct
+    assert outcome.cost.counters.cycles <= 3_700_000
+    assert "SEAL" in outcome.software

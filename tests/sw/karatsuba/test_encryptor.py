@@ -64,7 +64,7 @@ def test_integer_slots_under_a_key_with_a_special_prime(chip):
 def test_each_encryption_has_its_own_randomness_unless_it_is_seeded(small_keys):
     def masks(seed):
         encryptor = Encryptor(Accelerator(backend="model"), small_keys.public, seed=seed)
-        return [each._polynomials[1] for _ in range(2) for each in encryptor.encrypt([[1], [1]])]
+        return [each._words()[1] for _ in range(2) for each in encryptor.encrypt([[1], [1]])]
 
     seeded = masks(3)
     assert all((x == y).all() for x, y in zip(seeded, masks(3), strict=True))

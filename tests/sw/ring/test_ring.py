@@ -3,6 +3,7 @@
 import math
 import random
 from fractions import Fraction
+from types import SimpleNamespace
 
 import flint
 import numpy as np
@@ -11,11 +12,13 @@ import pytest
 from megamul import Coprocessor
 from megamul._numbers.randomness import Randomness
 from megamul._ring import evaluation, sampling, scaling
-from megamul._ring.conversion import convert, divide
+from megamul._ring.conversion import Lift
 from megamul._ring.cyclotomic import cyclotomic
 from megamul._ring.host import host_device
-from megamul._ring.ring import Ring
-from megamul._ring.switching import Gadget, KeySwitch
+from megamul._ring.products import times_unit
+from megamul._ring.residues import Domain, Residues
+from megamul._ring.ring import ResidueRing
+from megamul._ring.switching import Gadget, switch_key
 from small_chips import SMALL_CHIPS
 
 SMALL = SMALL_CHIPS["2 lanes"]
@@ -35,7 +38,7 @@ def over(rings):
 
 
 def open_ring(config, index, bits=150):
-    return Ring(Coprocessor(config, backend="model")._device, index, cyclotomic(index).primes(bits))
+    return ResidueRing(Coprocessor(config, backend="model")._device, index, cyclotomic(index).primes(bits))
 
 
 def residues(numbers, moduli):
@@ -60,12 +63,36 @@ def distance(ring, a, numbers):
     return max(map(abs, ring.integers(ring.combine(a, -1, residues(numbers, ring.primes)))))
 
 
+def run(ring, algorithm, *arguments):
+    """With arrays for polynomials over the ring's primes."""
+
+    def wrapped(each):
+        if isinstance(each, list):
+            return list(map(wrapped, each))
+        return Residues(ring.primes, each) if isinstance(each, np.ndarray) else each
+
+    def unwrapped(each):
+        return list(map(unwrapped, each)) if isinstance(each, list) else ring.coefficients(each)
+
+    return unwrapped(ring.run(algorithm, *map(wrapped, arguments)))
+
+
+def with_unit(a):
+    return {prime: times_unit(row) for prime, row in a.items()}
+
+
+def lifted(a, target, centred=True):
+    lift = Lift.of(a, centred=centred)
+    with next(iter(a.values())).trace.columnwise():
+        return {prime: lift.modulo(prime).settle() for prime in target}
+
+
 @over(RINGS + IN_EPOCHS)
 def test_products(config, index):
     ring = open_ring(config, index, bits=100)
     a, b, c = (draw(ring, seed) for seed in range(3))
     top = residues([-1] * ring.degree, ring.primes)
-    for factor in (b, ring.prepare(b)):
+    for factor in (b, ring.prepare(Residues(ring.primes, b))):
         first, second = ring.multiply([a, top], factor, plus=[c, None])
         assert distance(ring, first, reduced(ring, exact(ring, a) * exact(ring, b) + exact(ring, c))) == 0
         assert distance(ring, second, reduced(ring, exact(ring, top) * exact(ring, b))) == 0
@@ -88,54 +115,68 @@ def test_the_scaled_product(config, index):
     ring, t = open_ring(config, index), 257
     a, b = [draw(ring, 1), draw(ring, 2)], [draw(ring, 3), draw(ring, 4)]
     (a0, a1), (b0, b1) = ([exact(ring, each) for each in pair] for pair in (a, b))
-    results = scaling.scaled_product(ring, a, b, t)
+    results, _ = run(ring, scaling.scaled_products, [[a, b]], t)
     for result, product in zip(results, (a0 * b0, a0 * b1 + a1 * b0, a1 * b1), strict=True):
         wanted = [round(Fraction(t * each, ring.modulus)) for each in reduced(ring, product)]
         # Multiplying by the unit also multiplies the rounding, which is less than 3.
-        assert distance(ring, ring.times_unit(result), wanted) <= (
+        assert distance(ring, run(ring, with_unit, result), wanted) <= (
             3 if ring.cyclotomic.negacyclic else 6 * index
         )
+
+
+@over([each for each in RINGS if each[1].bit_count() == 1])
+def test_the_scaled_square(config, index):
+    ring, t = open_ring(config, index), 257
+    a = [draw(ring, 1), draw(ring, 2)]
+    a0, a1 = (exact(ring, each) for each in a)
+    for result, product in zip(
+        run(ring, scaling.scaled_square, a, t), (a0**2, 2 * a0 * a1, a1**2), strict=True
+    ):
+        wanted = [t * each // ring.modulus for each in reduced(ring, product)]
+        assert distance(ring, result, wanted) < len(ring.primes)
 
 
 @pytest.mark.parametrize("config", ["fhe", SMALL], ids=["fhe", "small"])
 @pytest.mark.parametrize("source", [(2,), (1024,), (65_537,), cyclotomic(64).primes(310), (97, 193, 257)])
 def test_conversion_and_division(config, source):
-    device, target = Coprocessor(config, backend="model")._device, (2**62 - 57, 12_289, 3)
+    ring, target = open_ring(config, 2048).over(source), (2**62 - 57, 12_289, 3)
     whole, seeded = math.prod(source), random.Random(1)
     inside = whole // 2 - (whole >> 58)
     numbers = [0, 1, -(whole > 2), inside, (whole % 2 == 0) - inside]
-    numbers += [seeded.randrange(whole) - (whole - 1) // 2 for _ in range(1000)]
+    numbers += [seeded.randrange(whole) - (whole - 1) // 2 for _ in range(1019)]
     rows = residues(numbers, source)
-    assert (convert(device, rows, source, target) == residues(numbers, target)).all()
+    assert (run(ring, lifted, rows, target) == residues(numbers, target)).all()
 
-    loose = convert(device, rows, source, target, centred=False)
+    loose = run(ring, lifted, rows, target, False)
     choices = [residues([x % whole + u * whole for x in numbers], target) for u in range(len(source))]
     assert np.any([(loose == choice).all(axis=0) for choice in choices], axis=0).all()
 
     large = [seeded.getrandbits(400) for _ in numbers]
-    quotients = divide(
-        device,
-        residues(large, source),
-        source,
-        target,
-        numerator=5,
-        known=residues(large, target),
-        plus=residues(numbers, target),
-    )
-    wanted = [x + (5 * y + (whole - 1) // 2) // whole for x, y in zip(numbers, large, strict=True)]
-    assert (quotients == residues(wanted, target)).all()
+
+    def divided(a, known):
+        lift = Lift.of(a, 5)
+        return {prime: lift.quotient(row * 5).settle() for prime, row in known.items()}
+
+    quotients = run(ring, divided, residues(large, source), Residues(target, residues(large, target)))
+    assert (quotients == residues([(5 * y + (whole - 1) // 2) // whole for y in large], target)).all()
 
 
 @pytest.mark.parametrize("t", [2, 1024, 65_537, 2**60 - 1])
 def test_scaling_to_and_from_the_plain_modulus(t):
     ring = open_ring("fhe", 128)
     message = np.array([0, t - 1, t // 2, *(random.Random(t).randrange(t) for _ in range(61))], np.uint64)
-    scaled = scaling.scale_up(ring, message, t)
+    scaled = run(ring, scaling.scale_up, plain := Residues([t], [message]), ring.primes)
     assert distance(ring, scaled, [(ring.modulus * m + (t - 1) // 2) // t for m in message.tolist()]) == 0
-    assert ring.integers(scaling.lift(ring, message, t)) == [m - t * (m > t // 2) for m in message.tolist()]
+    assert ring.integers(run(ring, lifted, plain, ring.primes)) == [
+        m - t * (m > t // 2) for m in message.tolist()
+    ]
     noisy = ring.combine(residues([1, -1] * 32, ring.primes), ring.modulus // (8 * t), scaled)
-    assert (scaling.scale_down(ring, noisy, t) == message).all()
-    assert scaling.noise_budget(ring, noisy, t) == pytest.approx(2)
+    phase = Residues(ring.primes, noisy)
+    back, fraction = ring.run(
+        lambda a: [{r.modulus: r} for r in scaling.scale_down(a.values(), list(a), t)], phase
+    )
+    assert (back.coefficients[0] == message).all()
+    assert [scaling.budget_of(fraction), ring.noise_budget(phase, t)] == pytest.approx([2, 2])
 
 
 @pytest.mark.parametrize("index", [64, 93])
@@ -150,9 +191,14 @@ def test_a_key_without_noise_multiplies_by_its_secret(index, special, digit_prim
     secrets = [draw(keyed, 1), draw(keyed, 2)]
     key = np.array([[keyed.combine(secret, factor) for secret in secrets] for factor in gadget.factors])
     c, addend = draw(ring, 3), draw(ring, 4)
-    results = KeySwitch(ring, gadget, key, after_product=after_product).apply(c, [addend, None])
+    spectra = [
+        [keyed.prepare(Residues(keyed.primes, part), 1 + after_product) for part in row] for row in key
+    ]
+    results = run(ring, switch_key, gadget, c, spectra, [addend, None], Domain.COEFFICIENTS, after_product)
     wanted = ring.multiply([secret[: len(primes)] for secret in secrets], c, [addend, None])
-    assert np.array_equal(results, [ring.times_unit(each) for each in wanted] if after_product else wanted)
+    assert np.array_equal(
+        results, [run(ring, with_unit, each) for each in wanted] if after_product else wanted
+    )
 
 
 @pytest.mark.parametrize("degree", [2, 8, 64])
@@ -165,8 +211,12 @@ def test_values_are_in_seals_order(degree):
     values = evaluation.to_values(device, a, [q])
     assert values[0].tolist() == [int(f(point)) for point in points]
     assert (evaluation.from_values(device, values, [q]) == a).all()
-    moved = evaluation.to_values(device, evaluation.substitute(a, [q], 3), [q])
-    assert moved[0].tolist() == [int(f(point**3)) for point in points]
+    ring = ResidueRing(device, 2 * degree, [q])
+    for domain, operand in enumerate([Residues([q], a), ring.prepare(Residues([q], a))]):
+        moved = evaluation.to_values(
+            device, ring.coefficients(ring.substitute(operand, 3, Domain(domain))), [q]
+        )
+        assert moved[0].tolist() == [int(f(point**3)) for point in points]
 
 
 def test_the_samplers_have_their_distributions():
@@ -187,9 +237,36 @@ def test_the_samplers_have_their_distributions():
 def test_a_chip_that_cannot_do_the_work_says_why():
     with pytest.raises(ValueError, match="use the fhe preset"):
         open_ring("fast", 64)
-    device = Coprocessor("fhe", backend="model", lanes=64, cache_words=1024)._device
-    ring = Ring(device, 64, cyclotomic(64).primes(400))
-    with pytest.raises(
-        ValueError, match="too many primes for a cache of 1,024 words: with 64 lanes it needs 1,280"
-    ):
-        scaling.scale_down(ring, draw(ring, 1), 2)
+
+
+@pytest.mark.parametrize(
+    ("lanes", "cache_words", "index"), [(64, 1024, 64), (16, 1024, 1024), (16, 1536, 1024)]
+)
+def test_rows_that_find_no_room_wait_on_the_host(lanes, cache_words, index):
+    """Not even one pair of each of a conversion's rows fits; then only two or three whole rows do."""
+    roomy = open_ring("fhe", index, bits=500)
+    chip = Coprocessor("fhe", backend="model", lanes=lanes, cache_words=cache_words)
+    pairs = [[[draw(roomy, 1), draw(roomy, 2)], [draw(roomy, 3), draw(roomy, 4)]]]
+    tight = ResidueRing(chip._device, index, roomy.primes)
+    assert np.array_equal(*(run(ring, scaling.scaled_products, pairs, 257)[0] for ring in (tight, roomy)))
+
+
+@pytest.mark.parametrize("deviation", [1, 3.2, 1024])
+def test_the_thrifty_gaussian_is_the_other_one_on_the_same_bits(deviation):
+    leading = np.arange(1 << 16, dtype="<u2")
+    for rest in (0, 2**63, 2**64 - 1):
+        source = SimpleNamespace(
+            octets=lambda _: leading.tobytes(), words=lambda count, rest=rest: np.full(count, rest, np.uint64)
+        )
+        drawn = sampling.small_gaussian(source, len(leading), deviation)
+        words = np.array(
+            [int(bits) >> 1 << 49 | rest >> 16 << 1 | int(bits) & 1 for bits in leading], np.uint64
+        )
+        wanted = sampling.gaussian(SimpleNamespace(words=lambda _, words=words: words), len(words), deviation)
+        assert (drawn.coefficients[0].astype(int) - drawn.primes[0] // 2 == wanted).all()
+
+
+def test_the_thrifty_ternary_is_uniform_in_pairs():
+    (trits,) = sampling.small_ternary(Randomness(1, "test"), 200_000).coefficients
+    pairs = (3 * trits[::2] + trits[1::2]).astype(int)
+    assert np.bincount(pairs) / len(pairs) == pytest.approx([1 / 9] * 9, rel=0.04)

@@ -7,10 +7,10 @@ import pytest
 from flint import fmpz_poly, nmod_poly
 
 from megamul import Coprocessor, fv, yashe
-from megamul._driver.program import Program
+from megamul._ring.residues import Residues
 from megamul._workloads import yashe_16384
-from megamul_rtl.isa.commands import SetModulus
 from small_chips import SMALL_CHIPS
+from sw.ring.faults import spoil_reciprocals
 
 T = 1024
 
@@ -63,10 +63,10 @@ def test_the_large_set_has_nine_levels_and_beats_the_papers_cycles(chip):
 def test_rmult_is_the_rounded_product_but_for_a_few_units(chip):
     evaluator, _ = scheme(chip)
     ring, (a, b) = evaluator._ring, (evaluator.encrypt(m)._polynomial for m in messages(64, 2))
-    x, y = (fmpz_poly([int(each) for each in ring.integers(c)]) for c in (a, b))
+    x, y = (fmpz_poly([int(each) for each in ring.integers(ring.coefficients(c))]) for c in (a, b))
     full, q = x * y, ring.modulus
     exact = [(T * int(full[i] - full[i + 64]) + q // 2) // q for i in range(64)]
-    pairs = zip(ring.integers(evaluator._rmult(a, b)), exact, strict=True)
+    pairs = zip(ring.integers(ring.coefficients(evaluator._rmult(a, b))), exact, strict=True)
     errors = [(ours - theirs + q // 2) % q - q // 2 for ours, theirs in pairs]
     assert max(map(abs, errors)) <= 4
 
@@ -78,7 +78,9 @@ def test_the_software_peer_does_the_same_work(chip):
     residues = np.array(
         [[each % prime for each in coefficients] for prime in evaluator._ring.primes], np.uint64
     )
-    assert decryptor.decrypt(evaluator._ciphertext(residues, 1)) == product(x, y)
+    assert decryptor.decrypt(evaluator._ciphertext(Residues(evaluator._ring.primes, residues), 1)) == product(
+        x, y
+    )
 
 
 def test_the_rtl_gives_the_models_ciphertext_in_the_models_cycles():
@@ -90,23 +92,22 @@ def test_the_rtl_gives_the_models_ciphertext_in_the_models_cycles():
             a, b = map(evaluator.encrypt, (x, y))
             c = a * b + a
             assert decryptor.decrypt(c) == [(u + v) % T for u, v in zip(product(x, y), x, strict=True)]
-        results.append((c._polynomial.tolist(), chip.counters))
+        results.append((np.array(c._polynomial.coefficients).tolist(), chip.counters))
     assert results[0] == results[1]
 
 
+@pytest.mark.filterwarnings("ignore::megamul.fv.NoiseWarning")
 def test_a_broken_multiplier_spoils_every_step(chip, monkeypatch):
     """With 0 for its reciprocal, the RTL's multiplier reduces wrongly."""
-    (x,), (healthy, decryptor), add = messages(64, 1), scheme(chip), Program.add
+    (x,), (healthy, decryptor) = messages(64, 1), scheme(chip)
     a = healthy.encrypt(x)
     c, primes = a._polynomial, np.array(healthy._ring.primes, np.uint64)[:, None]
 
-    def opened(words):
-        return decryptor.decrypt(healthy._ciphertext(words % primes, 1))
+    def reduced(polynomial):
+        return Residues(polynomial.primes, polynomial.coefficients % primes)
 
-    def spoil(program, command, *operands):
-        if isinstance(command, SetModulus) and program.config == SMALL_CHIPS["2 lanes"]:
-            operands = [np.where(np.arange(len(operands[0])) == 1, 0, operands[0])]
-        add(program, command, *operands)
+    def opened(polynomial):
+        return decryptor.decrypt(healthy._ciphertext(reduced(polynomial), 1))
 
     with Coprocessor(SMALL_CHIPS["2 lanes"]) as rtl:
         on_rtl, decryptor_on_rtl = scheme(rtl)
@@ -114,13 +115,13 @@ def test_a_broken_multiplier_spoils_every_step(chip, monkeypatch):
         def right():
             return [
                 opened(on_rtl.encrypt(x)._polynomial) == x,
-                opened(healthy._key_switch(on_rtl._rmult(c, c) % primes)) == product(x, x),
+                opened(healthy._key_switch(reduced(on_rtl._rmult(c, c)))) == product(x, x),
                 opened(on_rtl._key_switch(healthy._rmult(c, c))) == product(x, x),
                 decryptor_on_rtl.decrypt(a) == x,
             ]
 
         assert all(right())
-        monkeypatch.setattr(Program, "add", spoil)
+        spoil_reciprocals(monkeypatch, SMALL_CHIPS["2 lanes"])
         assert not any(right())
 
 
@@ -134,6 +135,25 @@ def test_a_product_past_the_last_level_warns(chip):
         ):
             a *= a
     assert decryptor.noise_budget(a) < 1
+
+
+def test_noise_that_sums_have_used_up_is_reported(chip):
+    evaluator, decryptor = scheme(chip)
+    a = evaluator.encrypt([1, 2, 3])
+    for _ in range(110):
+        a += a
+    with pytest.warns(fv.NoiseWarning, match="the noise budget is spent") as caught:
+        decryptor.decrypt(a)
+    assert caught[0].filename == __file__
+
+
+def test_one_seed_gives_two_messages_unrelated_randomness(chip):
+    def encryption(message):
+        evaluator, _ = scheme(chip)
+        return np.array(evaluator.encrypt(message)._polynomial.coefficients)
+
+    assert (encryption([1]) == encryption(np.array([1], np.int8))).all()
+    assert (encryption([1]) != encryption([2])).all()
 
 
 def test_it_says_that_it_is_broken():

@@ -1,72 +1,115 @@
-"""Parameters, keys, ciphertexts and plaintexts in the files of Microsoft SEAL, whose name for FV is BFV.
+"""Records in the files of Microsoft SEAL, whose name for FV is BFV.
 
-SEAL keeps keys as spectra, and here they are coefficients. The host converts them.
+SEAL keeps keys as spectra, and a record has coefficients. The host converts them.
 """
 
 import math
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from megamul._files.storage import FileError
+from megamul._files.storage import FileError, Record
 from megamul._ring.evaluation import from_values, to_values
 from megamul._ring.host import host_device
-from megamul.fv._ciphertext import Ciphertext
-from megamul.fv._encoding import Encoder
-from megamul.fv._keys import PublicKey, RelinearisationKey, RotationKeys, SecretKey
-from megamul.fv._kinds import Plaintext, Stored, parameters_of
-from megamul.fv._noise import together
-from megamul.fv._parameters import STANDARD_DEVIATION, Parameters
+from megamul.fv._records import MAX_DEGREE, MAX_PRIMES, PARAMETERS, Fields, Settings, record_of
 from megamul.fv._seal import container, objects
 from megamul.fv._seal.container import Reader
 from megamul.fv._seal.objects import Chain
 from megamul_rtl.isa.layout import Words
 
+DEVIATION = 3.2
 
-def chain_of(parameters: Parameters) -> Chain:
+
+def chain_of(parameters: Settings) -> Chain:
     """The same parameters in SEAL's terms, if it has such."""
-    primes = parameters.key_primes
+    chain = _chain(parameters)
     demands = {
         "only the ring x^n + 1": parameters.index.bit_count() == 1,
         f"no modulus above {objects.MAX_PRIME_BITS} bits": (
-            max(*primes, parameters.plain_modulus).bit_length() <= objects.MAX_PRIME_BITS
+            max(*chain.primes, parameters.plain_modulus).bit_length() <= objects.MAX_PRIME_BITS
         ),
-        "a special prime whenever there are several": parameters.special_prime or len(primes) == 1,
+        "a special prime whenever there are several": parameters.special_prime or len(chain.primes) == 1,
         "one prime in each digit": parameters.digit_primes == 1,
-        f"only the deviation {STANDARD_DEVIATION}": parameters.deviation == STANDARD_DEVIATION,
+        f"only the deviation {DEVIATION}": parameters.deviation == DEVIATION,
     }
     if unmet := [demand for demand, is_met in demands.items() if not is_met]:
         raise ValueError(f"SEAL's format cannot hold the parameters {parameters}: it has {unmet[0]}")
-    return Chain(parameters.degree, primes, parameters.plain_modulus)
+    return chain
 
 
-def is_key_level(reader: Reader, parameters: Parameters) -> bool:
+def is_key_level(reader: Reader, parameters: Settings) -> bool:
     """Only this tells a public key from a ciphertext in NTT form."""
-    chain = Chain(parameters.degree, parameters.key_primes, parameters.plain_modulus)
+    chain = _chain(parameters)
     return reader.opening.startswith(chain.id(len(chain.primes)))
 
 
-def read_parameters(reader: Reader) -> Parameters:
-    """Insecure ones too."""
+def read_parameters(reader: Reader) -> Record:
     chain = objects.read_parameters(reader)
     reader.finish()
-    try:
-        return Parameters(
-            index=2 * chain.degree,
-            primes=chain.primes[: chain.data_primes],
-            special_prime=chain.primes[-1] if len(chain.primes) > 1 else None,
-            plain_modulus=chain.plain_modulus,
-            insecure=True,
+    primes, t = chain.primes[: chain.data_primes], chain.plain_modulus
+    if chain.degree > MAX_DEGREE:
+        raise reader.unsupported(f"it has the degree {chain.degree:,}, and the limit is {MAX_DEGREE:,}")
+    if len(chain.primes) > MAX_PRIMES:
+        raise reader.unsupported(f"it has {len(chain.primes)} primes, and the limit is {MAX_PRIMES}")
+    if math.prod(primes) <= t < math.prod(chain.primes):
+        raise reader.unsupported(
+            f"its plain modulus has {t.bit_length()} bits, so SEAL keeps no special prime; here it must be "
+            f"below {math.prod(primes):,}, the product of all primes but the last"
         )
-    except ValueError as error:
-        raise FileError(reader.path, str(error)) from None
+    fields = Fields(
+        index=2 * chain.degree,
+        primes=list(primes),
+        special_prime=chain.primes[-1] if len(chain.primes) > 1 else 0,
+        plain_modulus=t,
+        deviation=DEVIATION,
+        digit_primes=1,
+    )
+    return record_of(PARAMETERS, fields, None, {})
 
 
-def read(reader: Reader, kind: str, parameters: Parameters) -> Stored:
-    """Any other kind of object. It has no identity, and a ciphertext's history is unknown."""
+def read(reader: Reader, kind: str, parameters: Settings) -> Record:
+    """Any other kind of object. It has no identity, and a ciphertext has no noise budget."""
     try:
         chain = chain_of(parameters)
     except ValueError as error:
         raise FileError(reader.path, str(error)) from None
+    return record_of(kind, Fields.of(parameters), None, _arrays(reader, kind, chain))
+
+
+def encode(record: Record, parameters: Settings, compression: str) -> list[bytes]:
+    """The pieces of a file."""
+    chain, device, arrays = chain_of(parameters), host_device(), record.arrays
+
+    def spectra(polynomials: Words) -> Words:
+        return to_values(device, polynomials, chain.primes)
+
+    match record.kind:
+        case "plaintext":
+            members = objects.plaintext(arrays["coefficients"])
+        case "ciphertext":
+            members = objects.ciphertext(chain, arrays["polynomials"])
+        case "secret key":
+            rows = arrays["secret"].astype(np.int64) % np.array(chain.primes)[:, None]
+            members = objects.secret_key(chain, spectra(rows.astype(np.uint64)))
+        case "public key":
+            members = objects.public_key(chain, spectra(arrays["polynomials"]))
+        case "relinearisation key":
+            members = objects.switching_keys(chain, [arrays["polynomials"]], spectra)
+        case "rotation key":
+            table = [arrays.get(f"element {element}") for element in range(1, 2 * chain.degree, 2)]
+            members = objects.switching_keys(chain, table, spectra)
+        case _:
+            members = objects.parameters(chain)
+    return container.wrap(members, compression)
+
+
+def _chain(parameters: Settings) -> Chain:
+    special = (parameters.special_prime,) if parameters.special_prime else ()
+    return Chain(parameters.index // 2, parameters.primes + special, parameters.plain_modulus)
+
+
+def _arrays(reader: Reader, kind: str, chain: Chain) -> dict[str, NDArray[Any]]:
     device = host_device()
 
     def finished(words: Words) -> Words:
@@ -79,64 +122,24 @@ def read(reader: Reader, kind: str, parameters: Parameters) -> Stored:
     match kind:
         case "plaintext":
             words = finished(objects.read_plaintext(reader, chain))
-            values = Encoder(parameters, device).decode(np.pad(words, (0, chain.degree - len(words))))
-            return Plaintext(parameters, None, values.tolist())
+            return {"coefficients": np.pad(words, (0, chain.degree - len(words)))}
         case "ciphertext":
-            return _ciphertext(reader, parameters, finished(objects.read_ciphertext(reader, chain)))
+            if (size := len(words := finished(objects.read_ciphertext(reader, chain)))) > 3:
+                raise reader.unsupported(
+                    f"it has {size} polynomials, and the limit is 3; relinearise each product"
+                )
+            return {"polynomials": words}
         case "secret key":
             rows = coefficients(finished(objects.read_secret_key(reader, chain))).astype(np.int64)
             secrets = (rows + 1) % np.array(chain.primes)[:, None] - 1
             if secrets.max() > 1 or (secrets != secrets[0]).any():
                 raise reader.damaged("the secret's coefficients are not all -1, 0 or 1")
-            return SecretKey(parameters, None, secrets[0].astype(np.int8))
+            return {"secret": secrets[0].astype(np.int8)}
         case "public key":
-            return PublicKey(parameters, None, coefficients(finished(objects.read_public_key(reader, chain))))
+            return {"polynomials": coefficients(finished(objects.read_public_key(reader, chain)))}
         case "relinearisation key":
             (spectra,) = objects.read_switching_keys(reader, chain, places=1).values()
-            return RelinearisationKey(parameters, None, coefficients(finished(spectra)))
+            return {"polynomials": coefficients(finished(spectra))}
     by_place = objects.read_switching_keys(reader, chain, places=chain.degree)
     reader.finish()
-    keys = {2 * place + 1: coefficients(by_place.pop(place)) for place in list(by_place)}
-    return RotationKeys(parameters, None, keys)
-
-
-def encode(item: Stored) -> list[bytes]:
-    """The pieces of a file."""
-    chain, device = chain_of(parameters_of(item)), host_device()
-
-    def spectra(polynomials: Words) -> Words:
-        return to_values(device, polynomials, chain.primes)
-
-    if isinstance(item, Plaintext):
-        members = objects.plaintext(Encoder(item.parameters, device).encode(item.values))
-    elif isinstance(item, Ciphertext):
-        members = objects.ciphertext(chain, item._polynomials)
-    elif isinstance(item, SecretKey):
-        rows = item._coefficients.astype(np.int64) % np.array(chain.primes)[:, None]
-        members = objects.secret_key(chain, spectra(rows.astype(np.uint64)))
-    elif isinstance(item, PublicKey):
-        members = objects.public_key(chain, spectra(item._polynomials))
-    elif isinstance(item, RelinearisationKey):
-        members = objects.switching_keys(chain, [item._polynomials], spectra)
-    elif isinstance(item, RotationKeys):
-        table = [item._by_element.get(element) for element in range(1, 2 * chain.degree, 2)]
-        members = objects.switching_keys(chain, table, spectra)
-    else:
-        members = objects.parameters(chain)
-    return container.wrap(members)
-
-
-def _ciphertext(reader: Reader, parameters: Parameters, words: Words) -> Ciphertext:
-    """One that SEAL switched down to q' is multiplied by q/q', which keeps its message and its budget."""
-    size, kept, _ = words.shape
-    if size > 3:
-        raise FileError(reader.path, f"has {size} polynomials, and the limit is 3; relinearise each product")
-    noise = parameters._noise
-    budget = noise.fresh if size == 2 else noise.product(noise.fresh, noise.fresh)
-    polynomials = np.zeros((size, len(parameters.primes), parameters.degree), np.uint64)
-    polynomials[:, :kept] = words
-    if (dropped := math.prod(parameters.primes[kept:])) > 1:
-        primes = np.array(parameters.primes[:kept], object)[:, None]
-        polynomials[:, :kept] = words.astype(object) * (dropped % primes) % primes
-        budget = together(budget, noise.fresh - math.log2(dropped))  # switching rounds, as encryption does
-    return Ciphertext(parameters, None, polynomials, budget)
+    return {f"element {2 * place + 1}": coefficients(by_place.pop(place)) for place in list(by_place)}

@@ -19,6 +19,7 @@ _NEWEST_MAJOR = 4
 
 _HEADER = struct.Struct("<3sBBBHQ")  # magic, major, minor, compression, 0, bytes with the header
 _NONE, _ZLIB, _ZSTD = range(3)
+COMPRESSIONS = ("none", "zlib", "zstd")
 _OPENING_BYTES = 96
 _CHUNK_BYTES = 1 << 16
 
@@ -56,7 +57,9 @@ class Reader:
         self.file_bytes = len(data)
         if len(data) < _HEADER.size:
             raise FileError(path, f"truncated: it has only {len(data)} bytes")
-        _, major, minor, compression, _, claimed = _HEADER.unpack_from(data)
+        magic, major, minor, compression, _, claimed = _HEADER.unpack_from(data)
+        if not magic[-1]:  # before 3.5 the header had no size and no version
+            raise FileError(path, "saved by SEAL 3.4, and only 3.6 to 4.x can be read")
         self.version = major, minor
         if self.version < OLDEST_VERSION or major > _NEWEST_MAJOR:
             raise FileError(path, f"saved by SEAL {major}.{minor}, and only 3.6 to 4.x can be read")
@@ -85,6 +88,9 @@ class Reader:
 
     def damaged(self, cause: str) -> FileError:
         return FileError(self.path, f"damaged: {cause}")
+
+    def unsupported(self, cause: str) -> FileError:
+        return FileError(self.path, f"not supported: {cause}")
 
     def take(self, size: int) -> bytes:
         data = self.opening[self._position : self._position + size]
@@ -136,11 +142,16 @@ def nest(*members: bytes) -> bytes:
     return b"".join([_header(_NONE, members), *members])
 
 
-def wrap(members: Iterable[bytes]) -> list[bytes]:
+def wrap(members: Iterable[bytes], compression: str) -> list[bytes]:
     """The pieces of a file. SEAL's own zstd frames have no checksum, but it verifies one that is there."""
-    compressor = zstandard.ZstdCompressor(write_checksum=True).compressobj()
-    pieces = [*map(compressor.compress, members), compressor.flush()]
-    return [_header(_ZSTD, pieces), *pieces]
+    mode = COMPRESSIONS.index(compression)
+    if mode == _NONE:
+        pieces = list(members)
+    else:
+        zstd = zstandard.ZstdCompressor(write_checksum=True)
+        compressor = zlib.compressobj() if mode == _ZLIB else zstd.compressobj()
+        pieces = [*map(compressor.compress, members), compressor.flush()]
+    return [_header(mode, pieces), *pieces]
 
 
 def _header(compression: int, pieces: Iterable[bytes]) -> bytes:

@@ -13,8 +13,9 @@ from megamul.fv._seal import seeds
 from megamul.fv._seal.container import MAGIC, Reader, nest
 from megamul.fv._seal.seeds import Words
 
+# SEAL's own limits. A file past one is damaged.
 MAX_PRIME_BITS = 60
-_MAX_PRIMES = 64
+_MAX_PRIMES = 256
 _MAX_DEGREE = 131_072
 _MAX_POLYNOMIALS = 16
 
@@ -48,8 +49,12 @@ def kind(reader: Reader) -> str:
     if opening.startswith(MAGIC, 17):
         return "set of parameters"
     if opening.startswith(MAGIC, 73 if reader.version >= (4, 0) else 65):
+        if opening.startswith(_NO_ID):
+            raise FileError(reader.path, "holds an empty object, into which SEAL has put nothing yet")
         (scale,) = struct.unpack_from("<d", opening, 57)
         return "public key" if opening[32] and scale == 1 else "ciphertext"
+    if opening == _NO_ID + bytes(8):
+        raise FileError(reader.path, "holds an empty set of keys")
     if len(opening) >= 48:
         count, digits = struct.unpack_from("<QQ", opening, 32)
         if digits <= _MAX_PRIMES:
@@ -62,6 +67,8 @@ def kind(reader: Reader) -> str:
 
 def read_parameters(reader: Reader) -> Chain:
     scheme, degree, count = reader.unpack("<BQQ")
+    if not scheme:
+        raise FileError(reader.path, "holds empty parameters, for which no scheme was chosen")
     if scheme != _BFV:
         raise _other_scheme(reader, scheme)
     if not 2 <= degree <= _MAX_DEGREE or degree.bit_count() != 1 or not 1 <= count <= _MAX_PRIMES:
@@ -82,7 +89,7 @@ def read_plaintext(reader: Reader, chain: Chain) -> Words:
     """Its coefficients, of which there may be fewer than the degree."""
     parms_id, count, scale = reader.unpack("<32sQd")
     if parms_id != _NO_ID or scale != 1:
-        raise FileError(reader.path, "a plaintext of SEAL's scheme CKKS or one in NTT form, not of FV")
+        raise reader.unsupported("a plaintext of SEAL's scheme CKKS, or one in NTT form")
     if count > chain.degree:
         raise FileError(reader.path, f"claims {count:,} coefficients, and the ring has {chain.degree:,}")
     coefficients = _read_array(reader, count)
@@ -162,6 +169,8 @@ def _read_level(reader: Reader, chain: Chain, *allowed: int) -> int:
     for primes in allowed:
         if parms_id == chain.id(primes):
             return primes
+    if parms_id == chain.id(len(chain.primes)):
+        raise reader.unsupported("it has the special prime too, which only keys may have")
     for scheme in _OTHER_SCHEMES:
         if any(parms_id == chain.id(primes + 1, scheme) for primes in range(len(chain.primes))):
             raise _other_scheme(reader, scheme)
@@ -173,7 +182,7 @@ def _read_polynomials(reader: Reader, chain: Chain, *, is_key: bool) -> Words:
     rows = _read_level(reader, chain, *levels)
     is_spectrum, size = reader.unpack("<?Q")
     if is_spectrum and not is_key:
-        raise FileError(reader.path, "a ciphertext in NTT form; apply SEAL's transform_from_ntt to it")
+        raise reader.unsupported("a ciphertext in NTT form; apply SEAL's transform_from_ntt to it")
     if is_spectrum != is_key or not 2 <= size <= (2 if is_key else _MAX_POLYNOMIALS):
         raise reader.damaged(f"it claims {size:,} polynomials in {'NTT' if is_spectrum else 'plain'} form")
     shape = size, reader.number("coefficients", chain.degree), reader.number("primes", rows)
