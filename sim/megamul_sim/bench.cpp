@@ -1,6 +1,6 @@
 // The clock loop around the Verilated chip. It serves the requests of rtl.py, in 32-bit words.
 //
-// Usage: bench STATE_SEED STALL_SEED WAVEFORM, with "-" for no stalls and for no waveform.
+// Usage: bench STATE_SEED STALL_SEED WAVEFORM COVERAGE, with "-" for no stalls and for no such file.
 
 #include <unistd.h>
 
@@ -17,6 +17,9 @@
 
 #include "Vmegamul.h"
 #include "verilated.h"
+#if VM_COVERAGE
+#include "verilated_cov.h"
+#endif
 #if VM_TRACE
 #include "verilated_vcd_c.h"
 #endif
@@ -271,9 +274,14 @@ int main(int, char** arguments) {
     std::optional<uint64_t> stall_seed;
     if (std::string(arguments[2]) != "-") stall_seed = std::strtoull(arguments[2], nullptr, 10);
 
+    std::unique_ptr<Bench> bench;
     try {
-        serve(*std::make_unique<Bench>(context, stall_seed, arguments[3]), answers);
+        bench = std::make_unique<Bench>(context, stall_seed, arguments[3]);
+        serve(*bench, answers);
     } catch (Fault fault) {
+#if VM_COVERAGE
+        context.coveragep()->write(arguments[4]);
+#endif
         if (!fault.cause) return 0;
         std::fflush(stdout);
         std::fprintf(stderr, "%s\n", fault.cause);

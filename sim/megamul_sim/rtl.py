@@ -22,6 +22,7 @@ class RtlBackend(HostBackend):
 
     Args:
         waveform: A VCD file to record every signal in.
+        coverage: A file for Verilator's counts of lines and toggles, which is written on closing.
         stall_seed: If given, all three streams pause at random.
         state_seed: Chooses the noise that stands for X, and that registers and memories power up with.
         design: Verilog to run in place of the configuration's own.
@@ -35,6 +36,7 @@ class RtlBackend(HostBackend):
         config: ChipConfig,
         *,
         waveform: str | os.PathLike[str] | None = None,
+        coverage: Path | None = None,
         stall_seed: int | None = None,
         state_seed: int = 0,
         design: Design | None = None,
@@ -42,12 +44,15 @@ class RtlBackend(HostBackend):
     ) -> None:
         if waveform is not None:
             Path(waveform).write_bytes(b"")  # A bad path should not cost a build.
-        program = simulator(design or chip_design(config), config, trace=waveform is not None)
+        program = simulator(
+            design or chip_design(config), config, trace=waveform is not None, coverage=bool(coverage)
+        )
         arguments: list[str | Path] = [
             program,
             str(state_seed % (2**31 - 1) + 1),  # Verilator takes 0 to mean a new seed each time.
             "-" if stall_seed is None else str(stall_seed % 2**64),
             "-" if waveform is None else Path(waveform).absolute(),
+            coverage or "-",
         ]
         self.process = SimulatorProcess(arguments, timeout)
         super().__init__(config, _VerilatedBench(self.process, config))

@@ -33,19 +33,20 @@ _CXX_FLAGS = ["-std=gnu++17", "-fcoroutines", "-w", "-fcf-protection=none", "-fn
 _FAST, _SLOW = "-O1", "-O0"
 
 
-def simulator(design: Design, config: ChipConfig, *, trace: bool) -> Path:
-    """The program that simulates ``design``. One that can ``trace`` is slower to build and to run."""
+def simulator(design: Design, config: ChipConfig, *, trace: bool, coverage: bool = False) -> Path:
+    """The program that simulates ``design``. ``trace`` and ``coverage`` slow its build and its run."""
+    options = ["--trace-vcd"] * trace + ["--coverage-line", "--coverage-toggle"] * coverage
 
     def build(folder: Path) -> None:
         with tempfile.TemporaryDirectory(prefix="megamul-", dir=_plain_folder(folder)) as scratch:
             try:
-                _verilate(design, Path(scratch), trace=trace, share_tile=config.lanes > 1)
-                _compile(Path(scratch), folder / "bench", config.port_bits, trace=trace)
+                _verilate(design, Path(scratch), options, share_tile=config.lanes > 1 and not coverage)
+                _compile(Path(scratch), folder / "bench", config.port_bits, trace=trace, coverage=coverage)
             except ToolError as error:
                 raise SimulatorError(f"the simulator could not be built: {error}") from error
 
     key = cache.digest(
-        design.files, config.port_bits, trace, _BENCH, Path(__file__), VERILATOR.environment.key
+        design.files, config.port_bits, options, _BENCH, Path(__file__), VERILATOR.environment.key
     )
     return cache.entry("simulators", key, build) / "bench"
 
@@ -61,10 +62,8 @@ def _plain_folder(entry: Path) -> Path:
     )
 
 
-def _verilate(design: Design, scratch: Path, *, trace: bool, share_tile: bool) -> None:
-    options = [*_OPTIONS, "--top-module", design.top]
-    if trace:
-        options.append("--trace-vcd")
+def _verilate(design: Design, scratch: Path, more: list[str], *, share_tile: bool) -> None:
+    options = [*_OPTIONS, *more, "--top-module", design.top]
     if share_tile:
         (scratch / "tile.vlt").write_text(_SHARED_TILE)
         options += ["--hierarchical", "tile.vlt"]
@@ -72,7 +71,7 @@ def _verilate(design: Design, scratch: Path, *, trace: bool, share_tile: bool) -
     VERILATOR.run(*options, *sources, cwd=scratch, variables={"MAKEFLAGS": ""})
 
 
-def _compile(scratch: Path, program: Path, port_bits: int, *, trace: bool) -> None:
+def _compile(scratch: Path, program: Path, port_bits: int, *, trace: bool, coverage: bool) -> None:
     """Each model is two files: what runs in every cycle, and what runs once."""
     top = scratch / "obj_dir"
     units = []
@@ -86,13 +85,15 @@ def _compile(scratch: Path, program: Path, port_bits: int, *, trace: bool) -> No
 
     def compile_unit(unit: Path, level: str) -> Path:
         target = scratch / f"{unit.stem}.o"
-        defines = [f"-DPORT_BITS={port_bits}", f"-DVM_TRACE={trace:d}"]
+        defines = [f"-DPORT_BITS={port_bits}", f"-DVM_TRACE={trace:d}", f"-DVM_COVERAGE={coverage:d}"]
         _cxx(level, *defines, "-I", top, "-c", unit, "-o", target)
         return target
 
     library = ["verilated", "verilated_threads"]
     if trace:
         library.append("verilated_vcd_c")
+    if coverage:
+        library.append("verilated_cov")
     if "VM_TIMING = 1" in (top / "Vmegamul_classes.mk").read_text():
         library.append("verilated_timing")
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_JOBS))

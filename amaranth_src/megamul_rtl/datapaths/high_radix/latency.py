@@ -84,9 +84,9 @@ class PassTiming:
 
     @property
     def kinds(self) -> list[PassKind]:
-        depths = range(MIN_DEPTH, self.geometry.depth + 1)
-        shapes = [*((True, False, depth) for depth in depths), (False, False, 0), (False, True, 0)]
-        return [PassKind(columns, inverse, *shape) for columns, *shape in shapes for inverse in (False, True)]  # type: ignore[arg-type]
+        depths, both = range(MIN_DEPTH, self.geometry.depth + 1), (False, True)
+        over_columns = [PassKind(True, inverse, False, depth) for depth in depths for inverse in both]
+        return over_columns + [PassKind(False, inverse, triple, 0) for triple in both for inverse in both]
 
     def chain(self, kind: PassKind) -> int:
         bits = kind.depth if kind.columns else self.geometry.row_bits + (not kind.triple)

@@ -27,7 +27,19 @@ from megamul_rtl.isa.lines.commands import ORDER, TransformColumns
 from megamul_rtl.isa.lines.geometry import geometry_of
 from megamul_rtl.solinas import ORDER_OF_TWO
 
-_FIELDS = "opcode triple line lines other_line depth inverse twisted paired weight twist".split()  # noqa: SIM905
+_FIELDS = (
+    "opcode",
+    "triple",
+    "line",
+    "lines",
+    "other_line",
+    "depth",
+    "inverse",
+    "twisted",
+    "paired",
+    "weight",
+    "twist",
+)
 _TIMER_BITS = 8
 
 

@@ -23,7 +23,7 @@ from megamul_rtl.front_end.decoder import is_a
 from megamul_rtl.isa.lines.commands import RAISE_BITS, Format, JoinLines
 from megamul_rtl.isa.lines.geometry import geometry_of
 
-_FIELDS = "opcode format triple line lines other_line first last top".split()  # noqa: SIM905
+_FIELDS = ("opcode", "format", "triple", "line", "lines", "other_line", "first", "last", "top")
 
 
 class LineOutlet(Block):
