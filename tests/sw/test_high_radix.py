@@ -85,8 +85,14 @@ def patterns(bits):
 
 @pytest.mark.slow
 def test_every_way_to_multiply_at_the_edges_of_its_sizes():
-    edges = {size // parts + more for size in wrappings(SMALL) for parts in (1, 2) for more in (-1, 0, 1)}
-    lengths, draw = sorted({1, 64, *edges, 14_000, 18_432, 40_000, 80_000}), random.Random(1)
+    edges = {
+        size // parts + more
+        for size in wrappings(SMALL)
+        if size < 20_000
+        for parts in (1, 2)
+        for more in (-1, 0, 1)
+    }
+    lengths, draw = sorted({1, 64, *edges, 14_000, 18_432, 40_000, 80_000, 100_000}), random.Random(1)
     pairs = [(bits, bits) for bits in lengths] + [sorted(draw.sample(lengths, 2))[::-1] for _ in range(40)]
     with Coprocessor(SMALL, backend="model") as chip:
         for long, short in pairs:
@@ -100,7 +106,7 @@ def test_every_way_to_multiply_at_the_edges_of_its_sizes():
 @pytest.mark.parametrize("difference", [-2, -1, 0, 1])
 def test_an_operand_whose_parts_nearly_cancel(high_bits, difference):
     """Modulo 2^K + 1 it is that difference, and −1 is the one residue that does not fit K bits."""
-    half = max(wrappings(SMALL)) // 2
+    half = max(bits for bits, wrapping in wrappings(SMALL).items() if wrapping.halves) // 2
     high = number(high_bits) + 1
     a, mersenne = (high << half) + high + difference, gmpy2.bit_mask(2 * half)
     with Coprocessor(SMALL, backend="model") as chip:
@@ -157,7 +163,7 @@ def test_each_kind_of_program_on_the_rtl(name):
 
 def test_every_length_up_to_the_limit_has_a_way():
     for config in (PRESETS["turbo"], SMALL):
-        assert choose(config, MAX_OPERAND_BITS, MAX_OPERAND_BITS, False).way is Way.LONG
+        assert choose(config, MAX_OPERAND_BITS, MAX_OPERAND_BITS, False).way in (Way.WHOLE, Way.WRAPPED)
 
 
 def test_the_schedule_of_the_other_datapath_is_refused_by_name():

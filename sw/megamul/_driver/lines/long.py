@@ -181,7 +181,7 @@ class LongTransform:
         return planned(self._config, commands)
 
 
-long_transform = lru_cache(maxsize=16)(LongTransform)
+long_transform = lru_cache(maxsize=64)(LongTransform)
 
 
 def _split(bits: int, most: int) -> list[int]:

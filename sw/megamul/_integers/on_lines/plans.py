@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from megamul._driver.lines.long import long_transform
 from megamul._driver.lines.program import LineShape, shapes_of
-from megamul._integers.digits import digit_count
 from megamul._integers.shape import length_for
 from megamul_rtl.config import ChipConfig
 from megamul_rtl.isa.lines.commands import ORDER
@@ -22,18 +21,14 @@ long transform, but serves where the chip has no root of that order."""
 
 
 class Way(Enum):
-    CYCLIC = auto()
-    """One transform holds the product."""
-    HALVES = auto()
-    """Modulo x^n − 1 and x^n + 1, which the chip joins."""
+    WHOLE = auto()
+    """The product modulo 2^``size`` − 1, which it is below."""
     WRAPPED = auto()
-    """One of those two gives it modulo 2^``size`` − 1, and a product of the low bits gives the rest."""
+    """The product modulo 2^``size`` − 1, and a product of the low bits for the rest."""
     PIECES = auto()
     """The long operand is cut into pieces of ``size`` bits."""
     KARATSUBA = auto()
     """Both are cut at ``size`` bits."""
-    LONG = auto()
-    """A transform of ``size`` points, through host memory."""
 
 
 class Choice(NamedTuple):
@@ -44,21 +39,27 @@ class Choice(NamedTuple):
 
 
 class Wrapping(NamedTuple):
-    """A product modulo 2^``bits`` − 1."""
+    """How the chip multiplies modulo 2^``bits`` − 1.
 
-    shape: LineShape
-    halves: bool
+    That is one cyclic transform of this ``shape``, or two ``halves`` which it joins. With no shape, it is a
+    long transform through host memory.
+    """
 
-    @property
-    def bits(self) -> int:
-        return DIGIT_BITS * self.shape.length << self.halves
+    bits: int
+    shape: LineShape | None = None
+    halves: bool = False
 
 
 @lru_cache(maxsize=64)
 def wrappings(config: ChipConfig) -> dict[int, Wrapping]:
     """By their bits, from the fewest up."""
     shapes = shapes_of(config)
-    found = [*(Wrapping(shape, False) for shape in shapes), *(Wrapping(shape, True) for shape in shapes[-2:])]
+    found = [Wrapping(DIGIT_BITS * shape.length, shape) for shape in shapes]
+    found += [Wrapping(2 * DIGIT_BITS * shape.length, shape, halves=True) for shape in shapes[-2:]]
+    length = found[-1].bits // LONG_DIGIT_BITS
+    while (length := length_for(length + 1)) <= ORDER:
+        if ORDER % length == 0:
+            found.append(Wrapping(LONG_DIGIT_BITS * length))
     return {wrapping.bits: wrapping for wrapping in found}
 
 
@@ -81,14 +82,14 @@ def _choices(config: ChipConfig, long: int, short: int, square: bool) -> Iterato
         return choose(config, max(a, b), min(a, b), square).cycles if a and b else 0
 
     total, every = long + short, wrappings(config)
-    if below := max((bits for bits in every if long <= bits < total <= 3 * bits // 2), default=0):
-        known = low_bits(total - below)
-        low = cycles(min(long, known), min(short, known))
-        yield Choice(_wrapping_cycles(config, every[below], short, square) + low, Way.WRAPPED, below)
-    if above := next((bits for bits in every if bits >= total), 0):
-        way = Way.HALVES if every[above].halves else Way.CYCLIC
-        yield Choice(_wrapping_cycles(config, every[above], short, square), way, above)
-        return
+    for bits, wrapping in every.items():
+        if long <= bits < total and (known := low_bits(total - bits)) < long:
+            low = cycles(known, min(short, known))
+            yield Choice(_wrapping_cycles(config, wrapping, short, square) + low, Way.WRAPPED, bits)
+    if whole := next((wrapping for bits, wrapping in every.items() if bits >= total), None):
+        yield Choice(_wrapping_cycles(config, whole, short, square), Way.WHOLE, whole.bits)
+        if whole.shape:
+            return
 
     region = DIGIT_BITS * shapes_of(config)[-1].length
     for piece in (region - short, 2 * region - short, short):
@@ -96,23 +97,18 @@ def _choices(config: ChipConfig, long: int, short: int, square: bool) -> Iterato
             yield Choice(
                 long // piece * cycles(piece, short) + cycles(long % piece, short), Way.PIECES, piece
             )
-    length = length_for(digit_count(long, LONG_DIGIT_BITS) + digit_count(short, LONG_DIGIT_BITS))
-    has_root = ORDER % length == 0
-    if has_root:
-        yield Choice(_long_cycles(config, length, square), Way.LONG, length)
     half = -(-long // 2)
-    if half < short and (long <= _MOST_PARTS * region or not has_root):
+    if half < short and (long <= _MOST_PARTS * region or not whole):
         yield Choice(2 * cycles(half, half) + cycles(long - half, short - half), Way.KARATSUBA, half)
 
 
 def _wrapping_cycles(config: ChipConfig, wrapping: Wrapping, short: int, square: bool) -> float:
-    """Only the first load and the last unload are not hidden behind a pass."""
-    passes = (4 if square else 6) << wrapping.halves
+    operands = 1 if square else 2
+    if not wrapping.shape:  # the port sets the pace: words cross it for each operand and epoch, and back
+        length = wrapping.bits // LONG_DIGIT_BITS
+        trips = len(long_transform(config, length, False).radices) * (operands + 1) + max(operands, 1.4)
+        return 1.05 * trips * length * 64 / config.port_bits
+    # Only the first load and the last unload are not hidden behind a pass.
+    passes = 2 * (operands + 1) << wrapping.halves
     exposed = min(short, wrapping.bits >> wrapping.halves) + wrapping.bits
     return passes * (wrapping.shape.length / config.pair_words + 100) + exposed / config.port_bits + 100
-
-
-def _long_cycles(config: ChipConfig, length: int, square: bool) -> float:
-    """The port sets the pace: the words cross it once for each operand and epoch, and once back."""
-    epochs, operands = len(long_transform(config, length, False).radices), 1 if square else 2
-    return 1.05 * (epochs * (operands + 1) + max(operands, 1.4)) * length * 64 / config.port_bits

@@ -1,5 +1,7 @@
 """Each way to multiply. Between the chip's products the host only adds and shifts."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from gmpy2 import bit_mask, f_mod_2exp, mpz, xmpz
 
@@ -21,15 +23,13 @@ def multiply(device: Device, a: mpz, b: mpz) -> mpz:
         a, b = b, a
     _, way, size = choose(device.config, a.bit_length(), b.bit_length(), a == b)
     match way:
-        case Way.CYCLIC | Way.HALVES:
+        case Way.WHOLE:
             return _whole(device, a, b, size)
         case Way.WRAPPED:
             return _wrapped_and_low(device, a, b, size)
         case Way.PIECES:
             return _in_pieces(device, a, b, size)
-        case Way.KARATSUBA:
-            return _karatsuba(device, a, b, size)
-    return _through_host_memory(device, a, b, size)
+    return _karatsuba(device, a, b, size)
 
 
 def wrapping_bits(device: Device, least: int) -> int:
@@ -63,6 +63,8 @@ def _raw(device: Device, wrapping: Wrapping, a: mpz, b: mpz) -> Bytes:
     It is empty if an operand has no residue that fits a region.
     """
     numbers, half = [a] if a == b else [a, b] if a < b else [b, a], wrapping.bits // 2
+    if not wrapping.shape:
+        return _through_host_memory(device, numbers, wrapping.bits // LONG_DIGIT_BITS)
     if wrapping.halves and numbers[-1].bit_length() > half:
         plus, minus = ([_folded(number, half, sign) for number in numbers] for sign in (1, -1))
         return products.by_halves(device, wrapping.shape, plus, minus) if all(minus) else _NOTHING
@@ -137,24 +139,23 @@ def _karatsuba(device: Device, a: mpz, b: mpz, cut: int) -> mpz:
     return low + ((middle + (high << cut)) << cut)
 
 
-def _through_host_memory(device: Device, a: mpz, b: mpz, length: int) -> mpz:
+def _through_host_memory(device: Device, numbers: Sequence[mpz], length: int) -> Bytes:
     """The chip carries within each line. What lines carry out is one sparse number, which the host adds."""
     transform = long_transform(device.config, length, False)
-    granule_bits = LONG_DIGIT_BITS * transform.granule
-    operands = [
-        limbs.bytes_of(number, digit_count(number.bit_length(), granule_bits) * granule_bits // 8).view(
-            np.uint16
-        )
-        for number in ([a] if a == b else [a, b])
-    ]
-    lines = transform.carried_lines(device, operands)
+    granule_bytes = 2 * transform.granule
+    sizes = (
+        max(1, digit_count(number.bit_length(), 8 * granule_bytes)) * granule_bytes for number in numbers
+    )
+    lines = transform.carried_lines(
+        device, [each.view(np.uint16) for each in map(limbs.bytes_of, numbers, sizes)]
+    )
     parts, strips, _ = lines.shape
     digits = transform.granule // strips
-    body, tails, size = xmpz(), xmpz(), 2 * parts * transform.granule
+    body, tails, size = xmpz(), xmpz(), parts * granule_bytes
     limbs.blank(body, size).view(np.uint16).reshape(parts, strips, digits)[...] = lines[..., :digits]
     later = limbs.blank(tails, size + 2 * digits).view(np.uint16)[digits:].reshape(parts, strips, digits)
     later[..., : lines.shape[2] - digits] = lines[..., digits:]
     limbs.finish(body, size)
     limbs.finish(tails, size + 2 * digits)
     body += tails
-    return body.make_mpz()
+    return limbs.bytes_of(body.make_mpz(), 2 * (length + digits))
