@@ -1,6 +1,6 @@
 """Plots a product's cycles against its operands' length, as on the benchmarks page.
 
-python examples/cycles_by_length.py fast > docs/images/cycles-by-length.svg
+python examples/cycles_by_length.py fast turbo > docs/images/cycles-by-length.svg
 """
 
 import math

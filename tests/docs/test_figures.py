@@ -46,9 +46,23 @@ def megamul(tmp_path, monkeypatch, capsys):
 
 def test_cycles_by_lanes(megamul):
     by_lanes = megamul("bench multiply --compare-lanes 4,16,64")["multiply"]["by_lanes"]
-    for lanes, row in {"4": "| 4 (`paper`) |", "16": "| 16 (`fast`) |", "64": "\n| 64 |"}.items():
+    for lanes, row in {
+        "4": "| `paper`: 4 lanes |",
+        "16": "| `fast`: 16 lanes |",
+        "64": "with 64 lanes |",
+    }.items():
         ours = by_lanes[lanes]
         assert after("README.md", row) == [ours["cycles"], ours["published"][0]["cycles"]]
+
+
+def test_turbo(megamul):
+    """The host's time varies from run to run, so it is held only against the page that gives its method."""
+    bench = megamul("bench multiply --preset turbo")["multiply"]
+    assert after("README.md", "which `make` runs |") == [bench["cycles"]]
+    chip, host, both, gmp = after("README.md", "| `turbo`, end to end |")
+    assert rounded([chip]) == [1000 * bench["chip_seconds"]]
+    assert rounded([both]) == [float(chip + host)]
+    assert [host, gmp] == after(BENCHMARKS, "| the product above, on `turbo` |")[2:4]
 
 
 def test_the_routed_fast(megamul):

@@ -9,6 +9,7 @@ from megamul_rtl.config import PRESETS
 from megamul_rtl.export import Design
 from megamul_rtl.solinas import P
 from megamul_sim import open_backend
+from megamul_sim.model import line_machine
 from megamul_sim.verilog import chip_design
 
 A, B, D = 3**300, 5**200, 7**170
@@ -34,13 +35,12 @@ def broken():
         yield chip
 
 
-@pytest.mark.parametrize(
+OPERATIONS = pytest.mark.parametrize(
     ("operation", "expected"),
     [
         pytest.param(lambda chip: chip.multiply(3, 5), 15, id="tiny"),
         pytest.param(lambda chip: chip.multiply(A, B), A * B, id="product"),
         pytest.param(lambda chip: chip.multiply(A, A), A * A, id="square"),
-        pytest.param(lambda chip: chip.multiply(A, B, schedule="paper"), A * B, id="paper"),
         pytest.param(lambda chip: chip.multiply(A**20, B**20), (A * B) ** 20, id="epochs"),
         pytest.param(lambda chip: chip.mulmod(A, B, D), A * B % D, id="mulmod"),
         pytest.param(lambda chip: chip.mulmod(A * B, 1, D), A * B % D, id="reduction"),
@@ -56,8 +56,29 @@ def broken():
         pytest.param(lambda chip: chip.intt([1, 1, 1, 1], P), [1, 0, 0, 0], id="intt"),
     ],
 )
+
+
+@OPERATIONS
 def test_an_operation_goes_wrong(broken, operation, expected):
     with Coprocessor("mini") as intact:
         right = operation(intact) == expected
     wrong = operation(broken) != expected
+    assert right and wrong
+
+
+def test_the_schedule_of_the_paper_goes_wrong(broken):
+    with Coprocessor("mini") as intact:
+        assert intact.multiply(A, B, schedule="paper") == A * B != broken.multiply(A, B, schedule="paper")
+
+
+@OPERATIONS
+def test_an_operation_goes_wrong_with_wrong_twiddles_on_lines(operation, expected, monkeypatch):
+    """On the model, which other tests hold equal to the RTL."""
+    scale = line_machine._scale
+    with Coprocessor("mini_turbo", backend="model") as chip:
+        right = operation(chip) == expected
+        monkeypatch.setattr(
+            line_machine, "_scale", lambda cube, start, step, by: scale(cube, start, step, by + 1)
+        )
+        wrong = operation(chip) != expected
     assert right and wrong

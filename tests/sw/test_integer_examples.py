@@ -28,8 +28,20 @@ def test_pi(digits, ending, monkeypatch, capsys):
 def test_the_plot_in_the_benchmarks_is_of_the_present_cycles():
     plot = example("cycles_by_length.py")
     curves = ElementTree.parse(ROOT / "docs" / "images" / "cycles-by-length.svg").findall("{*}polyline")
-    with Coprocessor("fast", backend="model") as chip:
-        for curve, (_, other) in zip(curves, plot["KINDS"].values(), strict=False):
-            for bits, point in list(zip(plot["LENGTHS"], curve.get("points").split(), strict=True))[::40]:
-                assert point == f"{plot['x'](bits):.1f},{plot['y'](plot['cycles'](chip, bits, other)):.1f}"
-    assert len(curves) >= len(plot["KINDS"])
+    remaining = iter(curves)
+    for preset in ("fast", "turbo"):
+        with Coprocessor(preset, backend="model") as chip:
+            for _, other in plot["KINDS"].values():
+                for bits, point in list(
+                    zip(plot["LENGTHS"], next(remaining).get("points").split(), strict=True)
+                )[::50]:
+                    assert (
+                        point == f"{plot['x'](bits):.1f},{plot['y'](plot['cycles'](chip, bits, other)):.1f}"
+                    )
+
+
+def test_the_plot_shows_turbo_below_fast_at_every_length():
+    curves = ElementTree.parse(ROOT / "docs" / "images" / "cycles-by-length.svg").findall("{*}polyline")
+    heights = [[float(point.split(",")[1]) for point in curve.get("points").split()] for curve in curves]
+    for fast, turbo in zip(heights[:3], heights[3:], strict=True):
+        assert all(ours > theirs for theirs, ours in zip(fast, turbo, strict=True))  # y runs downwards

@@ -6,9 +6,9 @@ from megamul._workloads import _gentry_halevi, gh_recrypt
 from megamul.gh._parameters import TEST
 
 
-def run(name):
+def run(name, preset=None):
     workload = _workloads.find(name)
-    with Coprocessor(workload.preset, backend="model") as chip:
+    with Coprocessor(preset or workload.preset, backend="model") as chip:
         return workload.run(chip)
 
 
@@ -43,3 +43,20 @@ def test_a_workload_notices_wrong_products(tiny, name, monkeypatch):
     right = Multiplier.sum_of_products
     monkeypatch.setattr(Multiplier, "sum_of_products", lambda self, terms: right(self, terms) * 3 >> 1)
     assert not run(name).correct
+
+
+@pytest.mark.parametrize(
+    ("name", "cycles"),
+    [
+        ("gh-mulmod", 46_550),
+        ("gh-decrypt", 9_836),
+        pytest.param("gh-encrypt", 2_071_754, marks=pytest.mark.slow),
+    ],
+)
+def test_cycles_on_turbo(name, cycles):
+    outcome = run(name, "turbo")
+    assert (outcome.correct, outcome.cost.counters.cycles) == (True, cycles)
+
+
+def test_a_small_recrypt_on_lines(tiny):
+    assert run("gh-recrypt", "mini_turbo").correct
