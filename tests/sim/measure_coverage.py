@@ -18,6 +18,13 @@ from megamul_sim.verilog import chip_design
 from sim.test_chip import check_resets
 from sim.test_line_model_against_rtl import compare
 
+# Lines that no program can reach. Synthesis removes the first two kinds.
+UNREACHABLE = {
+    "the empty default of a complete case": r"^\s*default:\s*/\* empty \*/",
+    "a branch on a constant": r"^.*(= 1'h[01] \? |if \(1'h1\))",
+    "a table's entry for an index that cannot occur": r"^.*:\s*(bank|angle|thirds|wrapped)(_\d+)? = ",
+}
+
 
 def exercise(config, folder):
     """What the suite does to this chip, each part with a file of counts."""
@@ -47,10 +54,14 @@ def test_coverage(preset, tmp_path):
     files = chip_design(config).files
     exercise(config, tmp_path)
     clocked = {name: set(re.findall(r"(\w+)(?:\[[\d:]+\])? <= ", text)) for name, text in files.items()}
-    totals, holes = defaultdict(Counter), defaultdict(list)
+    totals, holes, unreachable = defaultdict(Counter), defaultdict(list), Counter()
     for (kind, file, line, name), count in sorted(read_counts(tmp_path).items()):
         if file.startswith("megamul_assertion"):
             continue  # their lines must not run here; other tests plant the faults
+        source = "\n".join(files[file].splitlines()[line - 1 : line + 1]) if kind == "line" and not count else ""
+        if reason := next((why for why, pattern in UNREACHABLE.items() if re.search(pattern, source)), None):
+            unreachable[reason] += 1
+            continue
         signal = re.match(r"\w*", name)[0]
         groups = [kind, *(["register toggle"] if kind == "toggle" and signal in clocked[file] else [])]
         for group in groups:
@@ -61,4 +72,5 @@ def test_coverage(preset, tmp_path):
         print(f"{file}: {what}: {len(missed)} missed, such as {missed[:6]}")
     for group, total in totals.items():
         print(f"{group}: {total[True]:,} of {total.total():,}, {total[True] / total.total():.2%}")
+    print(f"lines left out: {dict(unreachable)}")
     assert totals["line"][False] == 0
