@@ -35,13 +35,21 @@ def gaussian(randomness: Randomness, degree: int, deviation: float) -> NDArray[n
     return _gaussian_of(randomness.words(degree), deviation)
 
 
+def binary_mask(randomness: Randomness, degree: int) -> Words:
+    """Uniform in {0, 1}, but never all 0: in a toy ring that is likely, and hides nothing."""
+    bits = randomness.words(degree) & 1
+    return bits if bits.any() else binary_mask(randomness, degree)
+
+
 def small_ternary(randomness: Randomness, degree: int) -> Residues:
-    """``ternary`` from a fortieth of the randomness, as an operand for ``centre``."""
+    """``ternary`` from a fortieth of the randomness, as an operand for ``centre``. It too is never all 0."""
     trits = np.empty(0, np.uint64)
     while len(trits) < degree:
         octets = np.frombuffer(randomness.octets(degree // 4 + 8), np.uint8)
         trits = np.concatenate([trits, _TRITS.take(octets[octets < len(_TRITS)], axis=0).ravel()])
-    return Residues([3], [trits[:degree]])
+    return (
+        Residues([3], [trits[:degree]]) if (trits[:degree] != 1).any() else small_ternary(randomness, degree)
+    )
 
 
 def small_gaussian(randomness: Randomness, degree: int, deviation: float) -> Residues:

@@ -58,7 +58,7 @@ class Encryptor:
             plain = np.array([self._encoder.encode(message) for message in messages])
             warn_if_spent(self._budget)
             streams = [self._randomness.bound_to(self._context, each) for each in plain]
-            binaries = [(stream.words(n) & 1).tolist() + self._padding for stream in streams]
+            binaries = [sampling.binary_mask(stream, n).tolist() + self._padding for stream in streams]
             pairs = np.empty((len(messages), 2, n), object)
             for part, polynomial in enumerate(self._polynomials):
                 for number, product in enumerate(self._accelerator.multiply(polynomial, binaries)):

@@ -131,3 +131,13 @@ def test_decryption_warns_exactly_when_less_than_a_bit_is_left(name):
     decryptor.decrypt(a)
     with pytest.warns(fv.NoiseWarning, match="the noise budget is spent, so"):
         decryptor.decrypt(doubled)
+
+
+def test_in_a_toy_ring_no_mask_is_zero():
+    """One in nine ternary masks would be, and one in four binary ones."""
+    parameters = fv.Parameters.cyclotomic(3, 60, insecure=True)
+    evaluator, _ = open_scheme(parameters)
+    encryptor = Encryptor(Accelerator(backend="model"), keys_of(parameters).public, seed=1)
+    ciphertexts = [evaluator.encrypt(1) for _ in range(40)]
+    ciphertexts += [each for _ in range(5) for each in encryptor.encrypt([[1]] * 4)]
+    assert all(2**20 < each._words()[1, 0, 0] < parameters.modulus - 2**20 for each in ciphertexts)
