@@ -58,7 +58,9 @@ def test_coverage(preset, tmp_path):
     for (kind, file, line, name), count in sorted(read_counts(tmp_path).items()):
         if file.startswith("megamul_assertion"):
             continue  # their lines must not run here; other tests plant the faults
-        source = "\n".join(files[file].splitlines()[line - 1 : line + 1]) if kind == "line" and not count else ""
+        source = (
+            "\n".join(files[file].splitlines()[line - 1 : line + 1]) if kind == "line" and not count else ""
+        )
         if reason := next((why for why, pattern in UNREACHABLE.items() if re.search(pattern, source)), None):
             unreachable[reason] += 1
             continue

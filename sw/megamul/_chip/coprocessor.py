@@ -24,6 +24,7 @@ from megamul._polynomials import products as polynomial_products
 from megamul._polynomials.coefficients import Coefficients
 from megamul._polynomials.transforms import NaturalTransform
 from megamul_rtl.config import DEFAULT_PRESET, ChipConfig
+from megamul_rtl.datapaths import datapath_of
 from megamul_sim.backend import Backend
 
 Integer: TypeAlias = int | mpz
@@ -58,6 +59,7 @@ class Coprocessor(Simulated):
         chosen = _choose(config, overrides)
         super().__init__(chosen, backend, partial(open_backend, backend, chosen), waveform, progress)
         self._backend = backend
+        datapath_of(chosen)  # imports its code, which is no part of the first call's work
         if observed := observed_device(chosen, progress):
             self._device, self._backend = observed, "model"
         self._moduli: list[Residues] = []
@@ -150,7 +152,7 @@ class Coprocessor(Simulated):
 
     def _modulus(self, value: mpz) -> Residues:
         """The most recently used comes last. Comparing big numbers is quicker than hashing them."""
-        known = next((each for each in self._moduli if each.value == value), None)
+        known = next((each for each in self._moduli if each.value is value or each.value == value), None)
         chosen = known or residues_modulo(self._device, value)
         self._moduli = [*(each for each in self._moduli if each is not chosen), chosen][-_MODULI_KEPT:]
         return chosen

@@ -29,7 +29,8 @@ class NearPowerOfTwo(Residues):
 
     def multiply(self, a: int | mpz, b: int | mpz) -> mpz:
         with self._device.operation():
-            x, y = self.reduce(a), self.reduce(b)
+            x = self.reduce(a)
+            y = x if b is a else self.reduce(b)
             if self._offset == -1:
                 return self.reduce(product.multiply_wrapped(self._device, x, y, self._exponent))
             return self.reduce(product.multiply(self._device, x, y))
@@ -43,4 +44,6 @@ class NearPowerOfTwo(Residues):
             powers = max(1, x.bit_length() // (2 * k))
             low, high = f_mod_2exp(x, powers * k), x >> powers * k
             x = low - high if self._offset == 1 and powers % 2 else low + high
+        if x >= self.value:  # after a product this is all, and far quicker than a division
+            x -= self.value
         return x if 0 <= x < self.value else x % self.value

@@ -6,12 +6,14 @@ places: the bit is the parity of the rounded sum of the chosen summands. All sum
 picks one from each block with the encrypted selectors, and adds them up in binary.
 """
 
+import functools
 import itertools
+import operator
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Generic, TypeAlias, cast
 
-from gmpy2 import mpz
+from gmpy2 import mpz, xmpz
 
 from megamul.gh._parameters import Parameters
 from megamul.gh._rings import CircuitRing, Element, Expansions, Factor, IntegerRing
@@ -97,13 +99,21 @@ class Circuit(Generic[Element]):
         """The chosen element's bit: the sum of e_a·e_b over the pairs with a 1, in one product for each a."""
         selectors: Sequence[Any] = self._selectors[block]
         rows = itertools.groupby(itertools.compress(self._pairs, bits), key=lambda pair: pair[0])
-        terms = [(sum(selectors[b] for _, b in row), self._first_factor(block, a)) for a, row in rows]
+        terms = [(_sum(selectors[b] for _, b in row), self._first_factor(block, a)) for a, row in rows]
         return self._ring.sum_of_products(terms)
 
     def _first_factor(self, block: int, a: int) -> Factor:
         if (block, a) not in self._first_factors:
             self._first_factors[block, a] = self._ring.transform(self._selectors[block][a])
         return self._first_factors[block, a]
+
+
+def _sum(elements: Iterable[Any]) -> Any:
+    """Integers are added in place, as these sums are a third of the host's work."""
+    first, *others = elements
+    if not isinstance(first, mpz):
+        return sum(others, first)
+    return functools.reduce(operator.iadd, others, xmpz(first)).make_mpz()
 
 
 def symmetric_polynomials(

@@ -55,13 +55,24 @@ class _WrappedExpansions:
     def __init__(self, device: Device, modulus: mpz, numerators: Sequence[mpz], places: int) -> None:
         self._multiplier = wrapping_multiplier(device, modulus.bit_length() + _GUARD_BITS + places + 1)
         self._point = point = self._multiplier.bits - 1
-        self._constants = [self._multiplier.transform((x << point) // modulus) for x in numerators]
+        self._constants = [
+            self._multiplier.transform(each) for each in _fractions(numerators, modulus, point)
+        ]
         self._places = places
 
     def __call__(self, c: mpz) -> list[mpz]:
         factor = self._multiplier.transform(c) if len(self._constants) > 1 else c
         products = (self._multiplier.sum_of_products([(factor, constant)]) for constant in self._constants)
         return [f_mod_2exp(product >> self._point - self._places, self._places + 1) for product in products]
+
+
+def _fractions(numerators: Sequence[mpz], modulus: mpz, places: int) -> list[mpz]:
+    """Each x/d to so many places, low by less than 2 in the last. A product costs a third of a division."""
+    if len(numerators) == 1:
+        return [(numerators[0] << places) // modulus]
+    bits = modulus.bit_length()
+    reciprocal = (mpz(1) << places + bits) // modulus
+    return [x * reciprocal >> bits for x in numerators]
 
 
 class GmpRing:

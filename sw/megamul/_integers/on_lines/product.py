@@ -21,7 +21,7 @@ def multiply(device: Device, a: mpz, b: mpz) -> mpz:
         return mpz(0)
     if a.bit_length() < b.bit_length():
         a, b = b, a
-    _, way, size = choose(device.config, a.bit_length(), b.bit_length(), a == b)
+    _, way, size = choose(device.config, a.bit_length(), b.bit_length(), _same(a, b))
     match way:
         case Way.WHOLE:
             return _whole(device, a, b, size)
@@ -49,6 +49,11 @@ def wrapped(device: Device, a: mpz, b: mpz, bits: int) -> mpz:
     return limbs.number_of(raw[1 : bits // 8], raw[:1]).make_mpz() + (_signed(raw[bits // 8 :]) << bits - 8)
 
 
+def _same(a: mpz, b: mpz) -> bool:
+    """GMP would read a number to its end to find it equal to itself."""
+    return a is b or a == b
+
+
 def _whole(device: Device, a: mpz, b: mpz, bits: int) -> mpz:
     """For a product of at most so many bits."""
     wrapping = wrappings(device.config)[bits]
@@ -62,7 +67,7 @@ def _raw(device: Device, wrapping: Wrapping, a: mpz, b: mpz) -> Bytes:
 
     It is empty if an operand has no residue that fits a region.
     """
-    numbers, half = [a] if a == b else [a, b] if a < b else [b, a], wrapping.bits // 2
+    numbers, half = [a] if _same(a, b) else [a, b] if a < b else [b, a], wrapping.bits // 2
     if not wrapping.shape:
         return _through_host_memory(device, numbers, wrapping.bits // LONG_DIGIT_BITS)
     if wrapping.halves and numbers[-1].bit_length() > half:
