@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from megamul_rtl.config import PRESETS
-from megamul_rtl.isa import commands as c
-from megamul_rtl.isa.commands import Place
-from megamul_rtl.isa.constants import transform_constants
+from megamul_rtl.isa.rows import commands as c
+from megamul_rtl.isa.rows.commands import Place
+from megamul_rtl.isa.rows.constants import transform_constants
 from megamul_rtl.isa.counters import Counters
 from megamul_rtl.isa.registers import Error
 from megamul_rtl.solinas import P

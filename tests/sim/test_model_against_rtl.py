@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from megamul_rtl.isa import commands as c
+from megamul_rtl.isa.rows import commands as c
 from megamul_sim import open_backend
 from random_programs import RandomPrograms, outcome
 from small_chips import SMALL_CHIPS

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from megamul._cli.command_reference import line_page, page
-from megamul_rtl.isa.commands import COMMANDS, FIELD_BITS, Place
+from megamul_rtl.isa.rows.commands import COMMANDS, FIELD_BITS, Place
 from megamul_rtl.isa.registers import Error, Register
 
 

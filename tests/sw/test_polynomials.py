@@ -11,7 +11,7 @@ from megamul import Coprocessor
 from megamul._driver.field import field_with_root
 from megamul._driver.program import Program
 from megamul_rtl.config import PRESETS
-from megamul_rtl.isa.commands import Load, Place, Transform
+from megamul_rtl.isa.rows.commands import Load, Place, Transform
 from megamul_rtl.solinas import PAPER_ROOT, P
 from plain_transform import evaluate
 from small_chips import SMALL_CHIPS

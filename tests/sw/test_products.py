@@ -12,7 +12,7 @@ from megamul import Coprocessor
 from megamul._integers import paper
 from megamul._integers.digits import split
 from megamul_rtl.config import PRESETS
-from megamul_rtl.isa import commands as c
+from megamul_rtl.isa.rows import commands as c
 from megamul_rtl.solinas import PAPER_ROOT, P
 from megamul_sim.model import ModelBackend
 from plain_transform import evaluate

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from megamul_rtl.config import ChipConfig
-from megamul_rtl.isa import commands as c
-from megamul_rtl.isa.commands import Place
-from megamul_rtl.isa.constants import MODULUS_BITS, constant_layout
+from megamul_rtl.isa.rows import commands as c
+from megamul_rtl.isa.rows.commands import Place
+from megamul_rtl.isa.rows.constants import MODULUS_BITS, constant_layout
 from megamul_rtl.isa.encoding import Command
 from megamul_rtl.isa.layout import VectorLayout, Words, bit_reversal
 from megamul_rtl.isa.rows.command_set import ROW_COMMANDS, RowState

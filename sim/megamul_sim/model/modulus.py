@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from megamul_rtl.config import ChipConfig
-from megamul_rtl.isa.constants import MODULUS_BITS, constant_layout, modulus_constants, transform_constants
+from megamul_rtl.isa.rows.constants import MODULUS_BITS, constant_layout, modulus_constants, transform_constants
 from megamul_rtl.isa.layout import Words, bit_reversal
 from megamul_rtl.solinas import P, root_of_unity
 from megamul_sim.backend import SimulatorError

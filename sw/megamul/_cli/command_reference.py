@@ -7,8 +7,9 @@ from collections.abc import Iterable, Sequence
 
 from megamul._driver.lines.program import works_on_lines
 from megamul_rtl.config import PRESETS
-from megamul_rtl.isa import commands, registers
-from megamul_rtl.isa.commands import COMMANDS, PaperCommand, Place
+from megamul_rtl.isa import registers
+from megamul_rtl.isa.rows import commands
+from megamul_rtl.isa.rows.commands import COMMANDS, PaperCommand, Place
 from megamul_rtl.isa.encoding import COMMAND_BEATS, Command, field_offsets
 from megamul_rtl.isa.lines import commands as lines
 from megamul_rtl.isa.lines.command_set import LINE_COMMANDS

@@ -18,7 +18,7 @@ from megamul._driver.program import Program, Vector, padded, place_of
 from megamul_rtl.config import ChipConfig
 from megamul_rtl.datapaths import datapath_of
 from megamul_rtl.datapaths.descriptor import WholeTransform
-from megamul_rtl.isa.commands import MultiplyAdd, Place, Transform
+from megamul_rtl.isa.rows.commands import MultiplyAdd, Place, Transform
 from megamul_rtl.isa.encoding import Command
 from megamul_rtl.isa.field import SOLINAS, Field
 from megamul_rtl.isa.layout import VectorLayout, Words

@@ -16,7 +16,7 @@ from megamul._driver import batches
 from megamul._driver.device import Device
 from megamul._driver.epochs import Epoch, plan_epochs
 from megamul._driver.program import Program, Vector
-from megamul_rtl.isa.commands import MultiplyAdd, Place
+from megamul_rtl.isa.rows.commands import MultiplyAdd, Place
 from megamul_rtl.isa.field import SOLINAS, Field
 from megamul_rtl.isa.layout import VectorLayout
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from megamul._driver.program import Vector, padded
 from megamul_rtl.config import ChipConfig
-from megamul_rtl.isa.constants import reverse_bits
+from megamul_rtl.isa.rows.constants import reverse_bits
 from megamul_rtl.isa.layout import VectorLayout
 
 

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from megamul_rtl.config import ChipConfig
-from megamul_rtl.isa import commands as c
-from megamul_rtl.isa.commands import Place
-from megamul_rtl.isa.constants import modulus_constants, transform_constants
+from megamul_rtl.isa.rows import commands as c
+from megamul_rtl.isa.rows.commands import Place
+from megamul_rtl.isa.rows.constants import modulus_constants, transform_constants
 from megamul_rtl.isa.encoding import Command, encode
 from megamul_rtl.isa.field import SOLINAS, Field
 from megamul_rtl.isa.layout import VectorLayout

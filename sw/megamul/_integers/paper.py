@@ -9,7 +9,7 @@ from megamul._driver.program import Program, Vector, padded, place_of
 from megamul._integers.digits import join, split
 from megamul._integers.shape import Shape, product_shape
 from megamul_rtl.config import ChipConfig
-from megamul_rtl.isa import commands as c
+from megamul_rtl.isa.rows import commands as c
 from megamul_rtl.solinas import P
 
 

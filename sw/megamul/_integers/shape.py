@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from megamul._integers.digits import digit_count
-from megamul_rtl.isa.commands import MAX_DIGIT_BITS, MIN_DIGIT_BITS
+from megamul_rtl.isa.rows.commands import MAX_DIGIT_BITS, MIN_DIGIT_BITS
 from megamul_rtl.solinas import P
 
 MAX_OPERAND_BITS = 33_030_144

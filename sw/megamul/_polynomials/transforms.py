@@ -11,7 +11,7 @@ from megamul._driver.lines.program import works_on_lines
 from megamul._driver.program import Vector
 from megamul._numbers.primes import primes_of_size
 from megamul._polynomials.coefficients import MAX_LENGTH, Coefficients, reduced
-from megamul_rtl.isa.constants import MODULUS_BITS
+from megamul_rtl.isa.rows.constants import MODULUS_BITS
 from megamul_rtl.isa.field import Field
 from megamul_rtl.isa.layout import VectorLayout, Words, bit_reversal
 from megamul_rtl.solinas import P

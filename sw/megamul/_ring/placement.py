@@ -11,7 +11,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from megamul._ring.rows import Accumulate, ChangeDomain, Operation, Value
-from megamul_rtl.isa.commands import Load, MultiplyAdd, Place, Transform, Unload
+from megamul_rtl.isa.rows.commands import Load, MultiplyAdd, Place, Transform, Unload
 from megamul_rtl.isa.encoding import Command
 
 _WORTH_KEEPING = 3

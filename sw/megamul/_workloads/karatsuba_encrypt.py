@@ -19,7 +19,7 @@ from megamul._driver.program import Program, Vector
 from megamul._workloads import Accelerated, Outcome, Published, measure
 from megamul._workloads._software import FLINT
 from megamul.karatsuba import Accelerator
-from megamul_rtl.isa.commands import MultiplyAdd, Place
+from megamul_rtl.isa.rows.commands import MultiplyAdd, Place
 from megamul_rtl.karatsuba.config import BATCH, KaratsubaConfig
 from megamul_rtl.solinas import P
 

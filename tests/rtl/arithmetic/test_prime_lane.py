@@ -4,7 +4,7 @@ import random
 
 from megamul_rtl.arithmetic.prime_lane import MODULUS, ConstantMultiplier, PrimeLane
 from megamul_rtl.config import PRESETS
-from megamul_rtl.isa.constants import modulus_constants
+from megamul_rtl.isa.rows.constants import modulus_constants
 from rtl.arithmetic.bench import simulate
 
 MODULI = [2, 3, 12289, 0x7FE01001, 2**61, 2**61 + 1, 4606653697216086017, 2**62 - 1]

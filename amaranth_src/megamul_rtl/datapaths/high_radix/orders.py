@@ -6,7 +6,7 @@ words of any two cycles that share a window must lie in different banks.
 
 from functools import cache
 
-from megamul_rtl.isa.constants import reverse_bits
+from megamul_rtl.isa.rows.constants import reverse_bits
 
 BANKS = 4
 

@@ -12,7 +12,7 @@ from megamul_rtl.datapaths.descriptor import (
     Memories,
     WholeTransform,
 )
-from megamul_rtl.isa.commands import Transform
+from megamul_rtl.isa.rows.commands import Transform
 from megamul_rtl.isa.encoding import Command
 from megamul_rtl.isa.field import Field
 from megamul_rtl.isa.layout import VectorLayout

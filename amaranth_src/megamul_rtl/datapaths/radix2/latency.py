@@ -8,7 +8,7 @@ from megamul_rtl.arithmetic.prime_lane import ConstantMultiplier, PrimeLane, Pri
 from megamul_rtl.arithmetic.radix3 import Radix3
 from megamul_rtl.arithmetic.shifter import Shifter
 from megamul_rtl.config import ChipConfig
-from megamul_rtl.isa.constants import constant_layout, split_exponent
+from megamul_rtl.isa.rows.constants import constant_layout, split_exponent
 
 MAX_TABLE_BITS = 7
 """A coefficient table has at most 128 words."""

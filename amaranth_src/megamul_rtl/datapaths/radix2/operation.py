@@ -10,7 +10,7 @@ from typing import Any
 from amaranth.lib.data import ArrayLayout, StructLayout
 
 from megamul_rtl.config import ChipConfig
-from megamul_rtl.isa.constants import constant_layout
+from megamul_rtl.isa.rows.constants import constant_layout
 
 PAIR = ArrayLayout(64, 2)
 """A tile's share of a pair of rows."""

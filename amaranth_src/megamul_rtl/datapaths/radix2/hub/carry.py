@@ -11,7 +11,7 @@ from megamul_rtl.arithmetic.pipeline import delay, wire
 from megamul_rtl.arithmetic.prefix import prefix_add, prefix_carries
 from megamul_rtl.datapaths.radix2.latency import Latency
 from megamul_rtl.export import Block
-from megamul_rtl.isa.commands import MAX_DIGIT_BITS, MIN_DIGIT_BITS
+from megamul_rtl.isa.rows.commands import MAX_DIGIT_BITS, MIN_DIGIT_BITS
 
 
 class CarryUnit(Block):

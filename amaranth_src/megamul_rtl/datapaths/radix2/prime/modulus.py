@@ -8,7 +8,7 @@ from amaranth.lib.data import StructLayout
 from megamul_rtl.arithmetic.pipeline import delay
 from megamul_rtl.arithmetic.prime_lane import MODULUS
 from megamul_rtl.config import ChipConfig
-from megamul_rtl.isa.constants import constant_layout
+from megamul_rtl.isa.rows.constants import constant_layout
 
 
 def constant_port(config: ChipConfig) -> StructLayout:

@@ -13,7 +13,7 @@ from megamul_rtl.datapaths.radix2.latency import Latency
 from megamul_rtl.datapaths.radix2.prime.modulus import constant_port, keep_modulus
 from megamul_rtl.datapaths.radix2.tile.rotator import Rotator, rotator_ports
 from megamul_rtl.export import Block
-from megamul_rtl.isa.constants import MODULUS_BITS
+from megamul_rtl.isa.rows.constants import MODULUS_BITS
 
 
 class DualRotator(Block):

@@ -13,7 +13,7 @@ from megamul_rtl.datapaths.radix2.control.twiddles import Twiddles, twiddles_por
 from megamul_rtl.datapaths.radix2.latency import Latency
 from megamul_rtl.datapaths.radix2.prime.modulus import constant_port, keep_modulus
 from megamul_rtl.export import Block
-from megamul_rtl.isa.constants import constant_layout
+from megamul_rtl.isa.rows.constants import constant_layout
 
 
 class DualTwiddles(Block):
