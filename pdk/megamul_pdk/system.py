@@ -34,7 +34,7 @@ def layout_problem() -> str | None:
 
 def cache_problem() -> str | None:
     """Why the C++ compiler and LibreLane cannot run from the cache folder. Both split paths into words."""
-    if found := re.search(r"[\s:]", str(cache.root())):
+    if found := re.search(r"[\s:]", str((cache.root() / "tools").resolve())):  # it may be a link
         return (
             f"the C++ compiler and LibreLane cannot run from {str(cache.root())!r}, which has "
             f"{_named(found[0])} in it: set MEGAMUL_CACHE to another folder"
