@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
+from megamul_rtl.isa.registers import Error
 from megamul_rtl.isa.rows import commands as c
 from megamul_rtl.isa.rows.commands import Place
-from megamul_rtl.isa.registers import Error
 from megamul_rtl.solinas import P
 from megamul_sram.plan import plan_sub_cache
 

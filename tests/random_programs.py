@@ -5,10 +5,10 @@ import random
 import gmpy2
 import numpy as np
 
+from megamul_rtl.isa.encoding import COMMAND_BEATS, field_names, split_fields
 from megamul_rtl.isa.rows import commands as c
 from megamul_rtl.isa.rows.commands import Place
 from megamul_rtl.isa.rows.constants import modulus_constants, transform_constants
-from megamul_rtl.isa.encoding import COMMAND_BEATS, field_names, split_fields
 from megamul_rtl.isa.rows.legality import first_error
 from megamul_rtl.solinas import P
 from megamul_sim.backend import IllegalCommand

@@ -5,12 +5,12 @@ from dataclasses import replace
 import pytest
 
 from megamul_rtl.config import PRESETS
-from megamul_rtl.isa.rows import commands as c
-from megamul_rtl.isa.rows.commands import Place
 from megamul_rtl.isa.encoding import COMMAND_BEATS, encode, field_names
-from megamul_rtl.isa.rows.legality import first_error
 from megamul_rtl.isa.registers import Error
+from megamul_rtl.isa.rows import commands as c
 from megamul_rtl.isa.rows.command_set import ROW_COMMANDS
+from megamul_rtl.isa.rows.commands import Place
+from megamul_rtl.isa.rows.legality import first_error
 from megamul_rtl.solinas import P
 
 FAST, FHE, MINI = PRESETS["fast"], PRESETS["fhe"], PRESETS["mini"]

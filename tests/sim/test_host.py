@@ -15,8 +15,8 @@ import pytest
 from megamul_pdk import cache
 from megamul_rtl.config import PRESETS
 from megamul_rtl.export import Design
-from megamul_rtl.isa.rows.commands import Load
 from megamul_rtl.isa.encoding import encode
+from megamul_rtl.isa.rows.commands import Load
 from megamul_sim import open_backend
 from megamul_sim.backend import SimulatorError
 

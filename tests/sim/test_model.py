@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from megamul_rtl.config import PRESETS
+from megamul_rtl.isa.counters import Counters
+from megamul_rtl.isa.registers import Error
 from megamul_rtl.isa.rows import commands as c
 from megamul_rtl.isa.rows.commands import Place
 from megamul_rtl.isa.rows.constants import transform_constants
-from megamul_rtl.isa.counters import Counters
-from megamul_rtl.isa.registers import Error
 from megamul_rtl.solinas import P
 from megamul_sim.backend import IllegalCommand, SimulatorError
 from megamul_sim.model import ModelBackend

@@ -1,8 +1,8 @@
 from pathlib import Path
 
 from megamul._cli.command_reference import line_page, page
-from megamul_rtl.isa.rows.commands import COMMANDS, FIELD_BITS, Place
 from megamul_rtl.isa.registers import Error, Register
+from megamul_rtl.isa.rows.commands import COMMANDS, FIELD_BITS, Place
 
 
 def test_the_committed_page_is_current():

@@ -7,7 +7,7 @@ from gmpy2 import mpz
 
 from megamul import Coprocessor
 from megamul._integers.plans import Method, plan_product
-from megamul._integers.product import Multiplier
+from megamul._integers.product import ShapedMultiplier
 from megamul._integers.shape import product_shape
 from megamul_rtl.config import PRESETS
 from small_chips import SMALL_CHIPS
@@ -74,7 +74,7 @@ def test_each_method_is_right_for_the_longest_carries_and_beats_a_whole_product(
             seen.add(method)
             a, b = number(long), number(short, seed=1)
             with Coprocessor(config, backend="model") as whole:
-                Multiplier(whole._device, product_shape(long, short)).sum_of_products([(a, b)])
+                ShapedMultiplier(whole._device, product_shape(long, short)).sum_of_products([(a, b)])
             assert cycles(a, b, config) <= whole.cycles
             cycles(ones(long), ones(short), config)
             cycles(mpz(1) << long - 1, mpz(1) << short - 1, config)

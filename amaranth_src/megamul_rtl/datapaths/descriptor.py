@@ -10,7 +10,7 @@ from megamul_rtl.config import ChipConfig
 from megamul_rtl.isa.command_set import CommandSet
 from megamul_rtl.isa.counters import Counters
 from megamul_rtl.isa.encoding import Command
-from megamul_rtl.isa.field import SOLINAS, Field
+from megamul_rtl.isa.field import SOLINAS, RootedField
 
 
 class Memories(NamedTuple):
@@ -70,7 +70,7 @@ class WholeTransform:
     points: int
     turn: Fraction = Fraction(0)
     inverse: bool = False
-    field: Field = SOLINAS
+    field: RootedField = SOLINAS
 
 
 class Datapath(ABC):
@@ -90,7 +90,7 @@ class Datapath(ABC):
         """The same program in its quickest order. Results, and the order of data on each stream, are kept."""
         return list(commands)
 
-    def can_turn(self, turn: Fraction, field: Field) -> bool:
+    def can_turn(self, turn: Fraction, field: RootedField) -> bool:
         """Whether ``transform`` takes this turn."""
         return True
 

@@ -7,7 +7,7 @@ from megamul_rtl.solinas import P, root_of_unity
 
 
 @dataclass(frozen=True)
-class Field:
+class RootedField:
     """``root`` has this ``order`` modulo ``modulus``."""
 
     modulus: int
@@ -24,4 +24,4 @@ class Field:
         return pow(self.root, int(turn % 1 * self.order), self.modulus)
 
 
-SOLINAS = Field(P, root_of_unity(3 << 32), 3 << 32)
+SOLINAS = RootedField(P, root_of_unity(3 << 32), 3 << 32)

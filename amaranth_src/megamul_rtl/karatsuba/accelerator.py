@@ -15,7 +15,7 @@ from .command import IDENTITY
 from .config import BATCH, KaratsubaConfig
 from .leaves import Leaves
 from .recursion import Join, Split
-from .sequencer import Sequencer
+from .sequencer import FrameSequencer
 from .serial import PACE
 
 
@@ -45,7 +45,7 @@ class Karatsuba(Block):
         m = Module()
         config = self.config
         m.submodules.register_file = register_file = _RegisterFile(config)
-        m.submodules.sequencer = sequencer = Sequencer(config)
+        m.submodules.sequencer = sequencer = FrameSequencer(config)
         m.submodules.queue = queue = SyncFIFOBuffered(width=config.product_bits + 1, depth=config.latency + 1)
 
         under_way, halted = Signal(range(queue.depth + 1)), Signal()
@@ -88,7 +88,7 @@ class Karatsuba(Block):
         )
         return m
 
-    def _multiply(self, m: Module, sequencer: Sequencer) -> Any:
+    def _multiply(self, m: Module, sequencer: FrameSequencer) -> Any:
         """The products' planes, ``latency`` - 2 cycles after their step."""
         config = self.config
         m.submodules.split = split = Split(config)

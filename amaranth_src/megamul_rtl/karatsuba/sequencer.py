@@ -12,7 +12,7 @@ from .command import OPCODE, OPCODE_BITS, STEP_BITS
 from .config import KaratsubaConfig
 
 
-class Sequencer(Block):
+class FrameSequencer(Block):
     """Holds the next command while a frame runs, so that frames follow each other with no gap.
 
     ``step`` may be set only while ``active``. The flags describe the step that is due: whether it takes the

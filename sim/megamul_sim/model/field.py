@@ -20,6 +20,8 @@ Word = np.uint64
 
 
 class Field(NamedTuple):
+    """Numba's cache on disk names this class, and fails to load if it is renamed or moved."""
+
     modulus: Word
     shift: Word
     """How far left the modulus must move to fill a word."""

@@ -6,16 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from megamul_rtl.config import ChipConfig
-from megamul_rtl.isa.rows import commands as c
-from megamul_rtl.isa.rows.commands import Place
-from megamul_rtl.isa.rows.constants import MODULUS_BITS, constant_layout
 from megamul_rtl.isa.encoding import Command
 from megamul_rtl.isa.layout import VectorLayout, Words, bit_reversal
+from megamul_rtl.isa.rows import commands as c
 from megamul_rtl.isa.rows.command_set import ROW_COMMANDS, RowState
+from megamul_rtl.isa.rows.commands import Place
+from megamul_rtl.isa.rows.constants import MODULUS_BITS, constant_layout
 from megamul_rtl.solinas import P
 from megamul_sim.model import passes
 from megamul_sim.model.field import Word, powers
-from megamul_sim.model.modulus import SOLINAS, Modulus, loaded_modulus, twiddles
+from megamul_sim.model.modulus import SOLINAS, ModulusState, loaded_modulus, twiddles
 from megamul_sim.model.port import Port
 
 _layout = lru_cache(maxsize=None)(VectorLayout)
@@ -68,7 +68,7 @@ class Machine:
             case c.PaperCommand():
                 self._paper_command(command, port)
 
-    def _modulus(self, command: c.Transform | c.MultiplyAdd) -> Modulus:
+    def _modulus(self, command: c.Transform | c.MultiplyAdd) -> ModulusState:
         return self._loaded if command.prime else SOLINAS
 
     def _words(self, address: int, count: int) -> Words:
@@ -99,7 +99,7 @@ class Machine:
                 self._shuffle(vector, layout, stage, command.inverse)
 
     def _butterflies(
-        self, vector: Words, layout: VectorLayout, stage: int, command: c.Transform, modulus: Modulus
+        self, vector: Words, layout: VectorLayout, stage: int, command: c.Transform, modulus: ModulusState
     ) -> None:
         depth = stage - layout.triple
         if depth < 0:

@@ -6,8 +6,13 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from megamul_rtl.config import ChipConfig
-from megamul_rtl.isa.rows.constants import MODULUS_BITS, constant_layout, modulus_constants, transform_constants
 from megamul_rtl.isa.layout import Words, bit_reversal
+from megamul_rtl.isa.rows.constants import (
+    MODULUS_BITS,
+    constant_layout,
+    modulus_constants,
+    transform_constants,
+)
 from megamul_rtl.solinas import P, root_of_unity
 from megamul_sim.backend import SimulatorError
 from megamul_sim.model import passes
@@ -19,7 +24,7 @@ class UndefinedResult(SimulatorError):
 
 
 @dataclass(frozen=True)
-class Modulus:
+class ModulusState:
     """``root`` has this ``order``, which is 1 if there are no tables."""
 
     value: int
@@ -44,11 +49,11 @@ class Modulus:
             )
 
 
-SOLINAS = Modulus(P, root_of_unity(3 << 32), 3 << 32)
+SOLINAS = ModulusState(P, root_of_unity(3 << 32), 3 << 32)
 
 
 @lru_cache(maxsize=4096)
-def twiddles(modulus: Modulus, depth: int, triple: bool, negacyclic: bool, inverse: bool) -> Words:
+def twiddles(modulus: ModulusState, depth: int, triple: bool, negacyclic: bool, inverse: bool) -> Words:
     """One twiddle for each block of this depth, third after third."""
     q = modulus.value
     parts, offsets = (3, (0, 1, 2)) if triple else (2, (1,)) if negacyclic else (1, (0,))
@@ -58,7 +63,7 @@ def twiddles(modulus: Modulus, depth: int, triple: bool, negacyclic: bool, inver
 
 
 @lru_cache(maxsize=1024)
-def loaded_modulus(config: ChipConfig, constants: bytes) -> Modulus:
+def loaded_modulus(config: ChipConfig, constants: bytes) -> ModulusState:
     """What a list of constants stands for. Tables that do not belong to its modulus count as absent."""
     words, layout = np.frombuffer(constants, np.uint64).tolist(), constant_layout(config)
     q = words[0]
@@ -69,6 +74,10 @@ def loaded_modulus(config: ChipConfig, constants: bytes) -> Modulus:
     roots = [words[start + (1 << bit)] for start, bits in tables for bit in range(bits)]
     roots = [root for root in roots if root]
     if roots[-1:] != [q - 1]:
-        return Modulus(q)
+        return ModulusState(q)
     expected = transform_constants(config, q, roots[0], order := 1 << len(roots))
-    return Modulus(q, roots[0], order) if words[layout.roots :] == expected[layout.roots :] else Modulus(q)
+    return (
+        ModulusState(q, roots[0], order)
+        if words[layout.roots :] == expected[layout.roots :]
+        else ModulusState(q)
+    )

@@ -18,7 +18,7 @@ from megamul._inputs.scalars import as_index
 from megamul._inputs.spelling import unknown
 from megamul._integers import newton, paper, product
 from megamul._integers.moduli import residues_modulo
-from megamul._integers.residues import Residues
+from megamul._integers.residues import ModularIntegers
 from megamul._integers.shape import check_size
 from megamul._polynomials import products as polynomial_products
 from megamul._polynomials.coefficients import Coefficients
@@ -62,7 +62,7 @@ class Coprocessor(Simulated):
         datapath_of(chosen)  # imports its code, which is no part of the first call's work
         if observed := observed_device(chosen, progress):
             self._device, self._backend = observed, "model"
-        self._moduli: list[Residues] = []
+        self._moduli: list[ModularIntegers] = []
 
     @classmethod
     def _on(cls, backend: Backend) -> Self:
@@ -150,7 +150,7 @@ class Coprocessor(Simulated):
         super().close()
         self._moduli.clear()
 
-    def _modulus(self, value: mpz) -> Residues:
+    def _modulus(self, value: mpz) -> ModularIntegers:
         """The most recently used comes last. Comparing big numbers is quicker than hashing them."""
         known = next((each for each in self._moduli if each.value is value or each.value == value), None)
         chosen = known or residues_modulo(self._device, value)

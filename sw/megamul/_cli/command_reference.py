@@ -8,13 +8,13 @@ from collections.abc import Iterable, Sequence
 from megamul._driver.lines.program import works_on_lines
 from megamul_rtl.config import PRESETS
 from megamul_rtl.isa import registers
-from megamul_rtl.isa.rows import commands
-from megamul_rtl.isa.rows.commands import COMMANDS, PaperCommand, Place
 from megamul_rtl.isa.encoding import COMMAND_BEATS, Command, field_offsets
 from megamul_rtl.isa.lines import commands as lines
 from megamul_rtl.isa.lines.command_set import LINE_COMMANDS
 from megamul_rtl.isa.lines.geometry import geometry_of
 from megamul_rtl.isa.lines.legality import MEANINGS
+from megamul_rtl.isa.rows import commands
+from megamul_rtl.isa.rows.commands import COMMANDS, PaperCommand, Place
 
 _EXAMPLE = commands.Load(address=128, words=64, source=Place.DIGITS)
 

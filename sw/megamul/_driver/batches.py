@@ -18,10 +18,10 @@ from megamul._driver.program import Program, Vector, padded, place_of
 from megamul_rtl.config import ChipConfig
 from megamul_rtl.datapaths import datapath_of
 from megamul_rtl.datapaths.descriptor import WholeTransform
-from megamul_rtl.isa.rows.commands import MultiplyAdd, Place, Transform
 from megamul_rtl.isa.encoding import Command
-from megamul_rtl.isa.field import SOLINAS, Field
+from megamul_rtl.isa.field import SOLINAS, RootedField
 from megamul_rtl.isa.layout import VectorLayout, Words
+from megamul_rtl.isa.rows.commands import MultiplyAdd, Place, Transform
 
 
 def forward(program: Program, epoch: Epoch, batch: int, values: Vector, *, address: int | None) -> None:
@@ -65,7 +65,13 @@ class _Plan(NamedTuple):
 
 @lru_cache(maxsize=1 << 12)
 def _forward_plan(
-    config: ChipConfig, field: Field, epoch: Epoch, block: int, source: Place, words: int, address: int | None
+    config: ChipConfig,
+    field: RootedField,
+    epoch: Epoch,
+    block: int,
+    source: Place,
+    words: int,
+    address: int | None,
 ) -> _Plan:
     turn, sink = epoch.turn(block * epoch.strips), Place.WORDS if address is None else Place.CACHE
     whole = WholeTransform(address=address or 0, length=epoch.batch_words, points=epoch.rows, field=field)
@@ -76,7 +82,7 @@ def _forward_plan(
 
 
 @lru_cache(maxsize=1 << 12)
-def _inverse_plan(config: ChipConfig, field: Field, epoch: Epoch, block: int, words: int) -> _Plan:
+def _inverse_plan(config: ChipConfig, field: RootedField, epoch: Epoch, block: int, words: int) -> _Plan:
     turn, sink = epoch.turn(block * epoch.strips), Place.CACHE if epoch.blocks == 1 else Place.WORDS
     source = Place.WORDS if words else Place.CACHE
     whole = WholeTransform(length=epoch.batch_words, points=epoch.rows, inverse=True, field=field)

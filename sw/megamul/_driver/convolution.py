@@ -16,9 +16,9 @@ from megamul._driver import batches
 from megamul._driver.device import Device
 from megamul._driver.epochs import Epoch, plan_epochs
 from megamul._driver.program import Program, Vector
-from megamul_rtl.isa.rows.commands import MultiplyAdd, Place
-from megamul_rtl.isa.field import SOLINAS, Field
+from megamul_rtl.isa.field import SOLINAS, RootedField
 from megamul_rtl.isa.layout import VectorLayout
+from megamul_rtl.isa.rows.commands import MultiplyAdd, Place
 
 _layout = lru_cache(maxsize=256)(VectorLayout)
 
@@ -53,7 +53,7 @@ class Convolver:
     """Products of polynomials modulo x^``length`` − 1, or with ``negacyclic`` x^``length`` + 1."""
 
     def __init__(
-        self, device: Device, length: int, *, negacyclic: bool = False, field: Field = SOLINAS
+        self, device: Device, length: int, *, negacyclic: bool = False, field: RootedField = SOLINAS
     ) -> None:
         self._device = device
         self._field = field

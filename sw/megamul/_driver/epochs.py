@@ -15,8 +15,8 @@ import numpy as np
 
 from megamul._driver.program import Vector, padded
 from megamul_rtl.config import ChipConfig
-from megamul_rtl.isa.rows.constants import reverse_bits
 from megamul_rtl.isa.layout import VectorLayout
+from megamul_rtl.isa.rows.constants import reverse_bits
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from megamul_rtl.config import ChipConfig
+from megamul_rtl.isa.encoding import Command, encode
+from megamul_rtl.isa.field import SOLINAS, RootedField
+from megamul_rtl.isa.layout import VectorLayout
 from megamul_rtl.isa.rows import commands as c
+from megamul_rtl.isa.rows.command_set import ROW_COMMANDS
 from megamul_rtl.isa.rows.commands import Place
 from megamul_rtl.isa.rows.constants import modulus_constants, transform_constants
-from megamul_rtl.isa.encoding import Command, encode
-from megamul_rtl.isa.field import SOLINAS, Field
-from megamul_rtl.isa.layout import VectorLayout
-from megamul_rtl.isa.rows.command_set import ROW_COMMANDS
 from megamul_rtl.isa.traffic import SLOT_BYTES, Transfer
 from megamul_sim.backend import Data, Packets, Slots
 
@@ -63,7 +63,7 @@ class Program:
         if spare := -data.nbytes // SLOT_BYTES % self.config.beat_slots:
             self._data.append(np.zeros(spare, np.uint32))
 
-    def set_field(self, field: Field) -> None:
+    def set_field(self, field: RootedField) -> None:
         if field.loaded and field != self.field:
             constants = _constants(self.config, field)
             self.add(c.SetModulus(words=len(constants)), constants)
@@ -126,5 +126,5 @@ def _rows(layout: VectorLayout, stage: int, count: int, *, sent: bool) -> NDArra
 
 
 @lru_cache(maxsize=256)
-def _constants(config: ChipConfig, field: Field) -> Vector:
+def _constants(config: ChipConfig, field: RootedField) -> Vector:
     return np.array(transform_constants(config, field.modulus, field.root, field.order), np.uint64)

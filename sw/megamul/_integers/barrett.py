@@ -15,12 +15,19 @@ from megamul._driver.device import Device
 from megamul._driver.lines.program import works_on_lines
 from megamul._integers.digits import digit_count
 from megamul._integers.on_lines.factors import LineMultiplier
-from megamul._integers.product import Factor, Multiplier, Transformed, multiply, value_of, wrapping_multiplier
-from megamul._integers.residues import Residues
+from megamul._integers.product import (
+    Factor,
+    ShapedMultiplier,
+    Transformed,
+    multiply,
+    value_of,
+    wrapping_multiplier,
+)
+from megamul._integers.residues import ModularIntegers
 from megamul._integers.shape import SHORT_BITS, Shape, narrowest_digit, product_shape, summable
 
 
-class Modulus(Residues):
+class Modulus(ModularIntegers):
     def __init__(self, device: Device, value: int | mpz) -> None:
         super().__init__(device, value)
         self._bits = bits = self.value.bit_length()
@@ -32,7 +39,7 @@ class Modulus(Residues):
         self._full = (
             LineMultiplier(device)
             if works_on_lines(device.config)
-            else Multiplier(device, Shape(length, size))
+            else ShapedMultiplier(device, Shape(length, size))
         )
         self._wrapped = wrapping_multiplier(device, bits + 4)
 

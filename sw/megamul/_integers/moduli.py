@@ -5,11 +5,11 @@ from gmpy2 import f_mod_2exp, mpz
 from megamul._driver.device import Device
 from megamul._integers import product
 from megamul._integers.barrett import Modulus
-from megamul._integers.residues import Residues
+from megamul._integers.residues import ModularIntegers
 from megamul._integers.shape import SHORT_BITS
 
 
-def residues_modulo(device: Device, value: mpz) -> Residues:
+def residues_modulo(device: Device, value: mpz) -> ModularIntegers:
     bits, ones = value.bit_length(), value.bit_count()
     if bits > SHORT_BITS:
         if ones == bits:
@@ -19,7 +19,7 @@ def residues_modulo(device: Device, value: mpz) -> Residues:
     return Modulus(device, value)
 
 
-class NearPowerOfTwo(Residues):
+class NearPowerOfTwo(ModularIntegers):
     """Modulo 2^``exponent`` + ``offset``, for an offset of −1, 0 or 1, that power counts as −``offset``."""
 
     def __init__(self, device: Device, exponent: int, offset: int) -> None:

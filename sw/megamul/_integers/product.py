@@ -30,7 +30,7 @@ def multiply(device: Device, a: mpz, b: mpz) -> mpz:
         return _wrapped_and_low(device, shape, a, b)
     if method is Method.BLOCKS:
         return _in_blocks(device, shape, a, b)
-    return Multiplier(device, shape).sum_of_products([(a, b)])
+    return ShapedMultiplier(device, shape).sum_of_products([(a, b)])
 
 
 def multiply_wrapped(device: Device, a: mpz, b: mpz, bits: int) -> mpz:
@@ -42,7 +42,7 @@ def multiply_wrapped(device: Device, a: mpz, b: mpz, bits: int) -> mpz:
     if worth_wrapping and works_on_lines(device.config):
         return on_lines.wrapped(device, a, b, bits)
     if worth_wrapping and (shape := wrapped_shape(bits)).bits == bits:
-        return Multiplier(device, shape).sum_of_products([(a, b)])
+        return ShapedMultiplier(device, shape).sum_of_products([(a, b)])
     return multiply(device, a, b)
 
 
@@ -52,7 +52,7 @@ def _wrapped_and_low(device: Device, shape: Shape, a: mpz, b: mpz) -> mpz:
     H is short, so it is the difference of the low bits of those two sums.
     """
     bits = a.bit_length() + b.bit_length() - shape.bits
-    wrapped = Multiplier(device, shape).sum_of_products([(a, b)])
+    wrapped = ShapedMultiplier(device, shape).sum_of_products([(a, b)])
     low = multiply(device, f_mod_2exp(a, bits), f_mod_2exp(b, bits))
     high = f_mod_2exp(f_mod_2exp(wrapped, bits) - low, bits)
     return wrapped - high + (high << shape.bits)
@@ -86,7 +86,7 @@ def value_of(factor: Factor) -> mpz:
     return factor.value if isinstance(factor, Transformed) else factor
 
 
-class Multiplier:
+class ShapedMultiplier:
     """Products in one shape, which can therefore share spectra. The caller sees to it that they fit."""
 
     def __init__(self, device: Device, shape: Shape) -> None:
@@ -123,10 +123,10 @@ class Multiplier:
         return factor.spectrum if isinstance(factor, Transformed) else split(factor, self.shape.digit_bits)
 
 
-def wrapping_multiplier(device: Device, bits: int) -> Multiplier | LineMultiplier:
+def wrapping_multiplier(device: Device, bits: int) -> ShapedMultiplier | LineMultiplier:
     """Of products modulo 2^K − 1, where K is its ``bits``, and at least these."""
     return (
         LineMultiplier(device, bits)
         if works_on_lines(device.config)
-        else Multiplier(device, wrapped_shape(bits))
+        else ShapedMultiplier(device, wrapped_shape(bits))
     )

@@ -11,7 +11,7 @@ from megamul._driver.device import Device
 from megamul._integers.shape import check_size
 
 
-class Residues(ABC):
+class ModularIntegers(ABC):
     """The integers modulo ``value`` > 0. Every result lies in [0, ``value``).
 
     A factor is any integer, or what ``transform`` made of one.
@@ -52,7 +52,7 @@ class Residues(ABC):
 class _OddPowers:
     """Each is computed, and transformed, when it is first needed."""
 
-    def __init__(self, residues: Residues, base: int | mpz) -> None:
+    def __init__(self, residues: ModularIntegers, base: int | mpz) -> None:
         self._residues = residues
         self._values = [residues.reduce(base)]
         self._square = None

@@ -14,7 +14,7 @@ from megamul._integers import product
 from megamul._integers.shape import MAX_OPERAND_BITS, SHORT_BITS, length_for
 from megamul._polynomials.coefficients import MAX_LENGTH, Coefficients, reduced
 from megamul._polynomials.transforms import modulus_fault
-from megamul_rtl.isa.field import SOLINAS, Field
+from megamul_rtl.isa.field import SOLINAS, RootedField
 from megamul_rtl.solinas import P
 
 MAX_PACKED_BITS = 1 << 28
@@ -53,7 +53,7 @@ def _convolve(
     length: int,
     count: int,
     kind: type[np.uint32 | np.uint64],
-    field: Field,
+    field: RootedField,
     *,
     negacyclic: bool,
 ) -> Vector:

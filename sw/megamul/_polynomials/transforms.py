@@ -11,9 +11,9 @@ from megamul._driver.lines.program import works_on_lines
 from megamul._driver.program import Vector
 from megamul._numbers.primes import primes_of_size
 from megamul._polynomials.coefficients import MAX_LENGTH, Coefficients, reduced
-from megamul_rtl.isa.rows.constants import MODULUS_BITS
-from megamul_rtl.isa.field import Field
+from megamul_rtl.isa.field import RootedField
 from megamul_rtl.isa.layout import VectorLayout, Words, bit_reversal
+from megamul_rtl.isa.rows.constants import MODULUS_BITS
 from megamul_rtl.solinas import P
 
 
@@ -49,7 +49,7 @@ class NaturalTransform:
 
 
 class _RowPolynomials:
-    def __init__(self, device: Device, length: int, negacyclic: bool, field: Field) -> None:
+    def __init__(self, device: Device, length: int, negacyclic: bool, field: RootedField) -> None:
         self._extent = VectorLayout(length, device.config.lanes).extent
         self._convolver = Convolver(device, length, negacyclic=negacyclic, field=field)
         self._places = self._convolver.places[bit_reversal(length.bit_length() - 1)]

@@ -11,8 +11,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from megamul._ring.rows import Accumulate, ChangeDomain, Operation, Value
-from megamul_rtl.isa.rows.commands import Load, MultiplyAdd, Place, Transform, Unload
 from megamul_rtl.isa.encoding import Command
+from megamul_rtl.isa.rows.commands import Load, MultiplyAdd, Place, Transform, Unload
 
 _WORTH_KEEPING = 3
 """Uses from which it is quicker to load a vector than to stream it each time."""

@@ -14,10 +14,10 @@ from megamul._driver.program import Vector, padded
 from megamul._ring.placement import PlacedCommand, place, rows_needed
 from megamul._ring.rows import ChangeDomain, Operation, Passage, Trace, Value
 from megamul_rtl.config import ChipConfig
-from megamul_rtl.isa.rows.commands import SetModulus, Transform
-from megamul_rtl.isa.rows.constants import modulus_constants, transform_constants
 from megamul_rtl.isa.encoding import encode
 from megamul_rtl.isa.layout import Words
+from megamul_rtl.isa.rows.commands import SetModulus, Transform
+from megamul_rtl.isa.rows.constants import modulus_constants, transform_constants
 from megamul_sim.backend import Data, Packets, Slots
 
 _RUN_WORDS = 1 << 21

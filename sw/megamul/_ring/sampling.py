@@ -37,7 +37,7 @@ def gaussian(randomness: Randomness, degree: int, deviation: float) -> NDArray[n
 
 def binary_mask(randomness: Randomness, degree: int) -> Words:
     """Uniform in {0, 1}, but never all 0: in a toy ring that is likely, and hides nothing."""
-    bits = randomness.words(degree) & 1
+    bits = randomness.words(degree) & np.uint64(1)
     return bits if bits.any() else binary_mask(randomness, degree)
 
 

@@ -6,14 +6,14 @@ from megamul._workloads import Outcome, measure_repeated
 from megamul._workloads import _gentry_halevi as shared
 from megamul._workloads._software import FLINT, GMP, to_flint
 from megamul.gh import Decryptor, SecretKey
-from megamul.gh._keys import Domain
+from megamul.gh._keys import KeyDomain
 
 PRESET = "paper"
 
 
 def run(chip: Coprocessor) -> Outcome:
     lattice = shared.lattice()
-    key = SecretKey(Domain.of(shared.PARAMETERS, lattice.modulus, lattice.root), lattice.secret)
+    key = SecretKey(KeyDomain.of(shared.PARAMETERS, lattice.modulus, lattice.root), lattice.secret)
     c = shared.encrypt_with_gmp(1, Randomness(shared.SEED, "gh-decrypt"))
     decryptor = Decryptor(chip, key)
     ((bit, level), again), cost = measure_repeated(chip, lambda: decryptor._open(c))

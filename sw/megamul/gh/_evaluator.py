@@ -15,7 +15,7 @@ from megamul._files.storage import Location
 from megamul._inputs.scalars import as_index
 from megamul._numbers.randomness import Randomness
 from megamul.gh._encryption import Encrypter, draw_noise_polynomial
-from megamul.gh._keys import Ciphertext, Domain, PublicKey
+from megamul.gh._keys import Ciphertext, KeyDomain, PublicKey
 from megamul.gh._noise import Noise
 from megamul.gh._recryption import Progress, Recrypter
 from megamul.gh._rings import ChipRing
@@ -186,7 +186,7 @@ class Bit:
         return f"<Bit under {self._evaluator._key.identity[:8]}, noise level {self.noise_level:.0f}>"
 
 
-def ciphertext_of(bit: Bit, domain: Domain) -> Ciphertext:
+def ciphertext_of(bit: Bit, domain: KeyDomain) -> Ciphertext:
     """What a bit holds, once it is known to belong to these keys."""
     if not isinstance(bit, Bit):
         raise TypeError(f"expected an encrypted Bit, not {type(bit).__name__}")

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from megamul._inputs.scalars import as_index
 from megamul._numbers.randomness import Randomness
 from megamul.gh._encryption import Encrypter, Polynomial, draw_noise_polynomial
-from megamul.gh._keys import Domain, PublicKey, SecretKey
+from megamul.gh._keys import KeyDomain, PublicKey, SecretKey
 from megamul.gh._lattice import Lattice, draw_lattice
 from megamul.gh._noise import Noise
 from megamul.gh._parameters import Parameters, named
@@ -58,7 +58,7 @@ def make_keys(
         selectors.append(encrypter.encrypt(bit, u))
         if progress:
             progress(1 / len(bits))
-    domain = Domain.of(parameters, lattice.modulus, lattice.root)
+    domain = KeyDomain.of(parameters, lattice.modulus, lattice.root)
     public = PublicKey(domain, lattice.root, bases, selectors, unit, recrypted)
     return public, SecretKey(domain, lattice.secret)
 

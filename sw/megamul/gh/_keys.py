@@ -24,7 +24,7 @@ class Ciphertext:
 
 
 @dataclass(frozen=True, repr=False)
-class Domain:
+class KeyDomain:
     """What a pair of keys and all its ciphertexts have in common."""
 
     parameters: Parameters
@@ -68,7 +68,7 @@ class Domain:
 
 
 class _Key:
-    _domain: Domain
+    _domain: KeyDomain
 
     @property
     def parameters(self) -> str:
@@ -98,7 +98,7 @@ class _Key:
 class PublicKey(_Key):
     """All that is needed to encrypt, compute and recrypt. It comes from ``keygen`` or ``load``."""
 
-    _domain: Domain
+    _domain: KeyDomain
     _root: mpz
     _bases: Sequence[mpz]
     _selectors: Sequence[mpz]
@@ -110,7 +110,7 @@ class PublicKey(_Key):
         file = _CheckedRecord(path, "public key")
         parameters, d = file.parameters, file.modulus()
         (root,) = file.residues("root", 1, d)
-        domain = Domain.of(parameters, d, root)
+        domain = KeyDomain.of(parameters, d, root)
         if domain.identity != file.identity:
             raise FileError(path, "malformed: the key's identity is not that of its modulus and root")
         bases = file.residues("bases", parameters.blocks, d)
@@ -134,7 +134,7 @@ class PublicKey(_Key):
 class SecretKey(_Key):
     """All that is needed to decrypt. It comes from ``keygen`` or ``load``, and is saved with mode 0600."""
 
-    _domain: Domain
+    _domain: KeyDomain
     _secret: mpz
 
     @classmethod
@@ -144,7 +144,7 @@ class SecretKey(_Key):
         (secret,) = file.integers("secret", 1)
         if secret.is_even() or 2 * abs(secret) > d:
             raise FileError(path, "malformed: the secret must be odd and below half the modulus")
-        return cls(Domain(file.parameters, file.identity, d), secret)
+        return cls(KeyDomain(file.parameters, file.identity, d), secret)
 
     def _record(self) -> Record:
         return self._domain.record(

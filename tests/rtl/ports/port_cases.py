@@ -9,7 +9,6 @@ from port_masters import CONFIG, Chip
 
 from known_programs import illegal_commands as illegal_examples
 from known_programs import load, tour, unload
-from megamul_rtl.isa.rows import commands as c
 from megamul_rtl.isa.registers import (
     ADDRESS_BITS,
     CONTROL_RESUME,
@@ -19,6 +18,7 @@ from megamul_rtl.isa.registers import (
     Error,
     Register,
 )
+from megamul_rtl.isa.rows import commands as c
 
 case = cocotb.test(timeout_time=100, timeout_unit="us")
 

@@ -1,7 +1,7 @@
 import pytest
 
 from megamul import Coprocessor, _workloads
-from megamul._integers.product import Multiplier
+from megamul._integers.product import ShapedMultiplier
 from megamul._workloads import _gentry_halevi, gh_recrypt
 from megamul.gh._parameters import TEST
 
@@ -40,8 +40,8 @@ def test_a_workload_notices_wrong_products(tiny, name, monkeypatch):
     outcome = run(name)
     assert outcome.correct
     assert all(peer() for peer in outcome.software.values())
-    right = Multiplier.sum_of_products
-    monkeypatch.setattr(Multiplier, "sum_of_products", lambda self, terms: right(self, terms) * 3 >> 1)
+    right = ShapedMultiplier.sum_of_products
+    monkeypatch.setattr(ShapedMultiplier, "sum_of_products", lambda self, terms: right(self, terms) * 3 >> 1)
     assert not run(name).correct
 
 

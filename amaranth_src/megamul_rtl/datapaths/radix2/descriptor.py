@@ -12,11 +12,11 @@ from megamul_rtl.datapaths.descriptor import (
     Memories,
     WholeTransform,
 )
-from megamul_rtl.isa.rows.commands import Transform
 from megamul_rtl.isa.encoding import Command
-from megamul_rtl.isa.field import Field
+from megamul_rtl.isa.field import RootedField
 from megamul_rtl.isa.layout import VectorLayout
 from megamul_rtl.isa.rows.command_set import ROW_COMMANDS
+from megamul_rtl.isa.rows.commands import Transform
 
 _NEGACYCLIC = Fraction(1, 2)
 
@@ -43,7 +43,7 @@ class Radix2(Datapath):
         ]
         return forward[::-1] if whole.inverse else forward
 
-    def can_turn(self, turn: Fraction, field: Field) -> bool:
+    def can_turn(self, turn: Fraction, field: RootedField) -> bool:
         """A loaded prime's twiddles can always be scaled."""
         return turn in (0, _NEGACYCLIC) or self.config.twiddle_factor or field.loaded
 

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from megamul_rtl.config import ChipConfig
 from megamul_rtl.datapaths.descriptor import Effort
 from megamul_rtl.datapaths.radix2.latency import Latency
-from megamul_rtl.isa.rows import commands as c
-from megamul_rtl.isa.rows.commands import Place
 from megamul_rtl.isa.encoding import Command
 from megamul_rtl.isa.layout import VectorLayout
+from megamul_rtl.isa.rows import commands as c
 from megamul_rtl.isa.rows.command_set import transfer
+from megamul_rtl.isa.rows.commands import Place
 
 Work = Literal["transform", "pointwise", "port"]
 

@@ -15,10 +15,10 @@ from megamul_rtl.compiled import kernel
 from megamul_rtl.config import ChipConfig
 from megamul_rtl.datapaths.radix2.latency import Latency
 from megamul_rtl.datapaths.radix2.sweeps import Sweep, Work, sweeps_of, work_of
-from megamul_rtl.isa.rows.commands import Place, SetModulus
 from megamul_rtl.isa.counters import Counters
 from megamul_rtl.isa.encoding import COMMAND_BEATS, Command
 from megamul_rtl.isa.rows.command_set import ROW_COMMANDS
+from megamul_rtl.isa.rows.commands import Place, SetModulus
 from megamul_rtl.isa.rules import HOLD_DEPTH
 
 Cycles = NDArray[np.int64]

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from megamul_rtl.config import ChipConfig
-from megamul_rtl.isa.rows import commands as c
 from megamul_rtl.isa import registers
 from megamul_rtl.isa.command_set import CommandSet
-from megamul_rtl.isa.rows.commands import Place
 from megamul_rtl.isa.encoding import Command
 from megamul_rtl.isa.layout import VectorLayout
+from megamul_rtl.isa.rows import commands as c
+from megamul_rtl.isa.rows.commands import Place
 from megamul_rtl.isa.rows.legality import first_error
 from megamul_rtl.isa.traffic import SLOT_BYTES, WORD_BYTES, Transfer
 

@@ -6,11 +6,11 @@ from types import SimpleNamespace
 from typing import Any
 
 from megamul_rtl.config import ChipConfig
+from megamul_rtl.isa.encoding import Command, field_names, split_fields
+from megamul_rtl.isa.registers import Error
 from megamul_rtl.isa.rows import commands as c
 from megamul_rtl.isa.rows.commands import Place
 from megamul_rtl.isa.rows.constants import MODULUS_BITS, constant_layout
-from megamul_rtl.isa.encoding import Command, field_names, split_fields
-from megamul_rtl.isa.registers import Error
 from megamul_rtl.isa.rules import Term, any_of, choose_number, hold_number, lowest_error
 from megamul_rtl.solinas import P
 

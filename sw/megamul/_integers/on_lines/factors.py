@@ -1,4 +1,4 @@
-"""Sums of products, for the reductions. The twin of ``Multiplier``, with nothing to keep between products."""
+"""Sums of products, for the reductions. The twin of ``ShapedMultiplier``, with no spectra to keep."""
 
 from collections.abc import Sequence
 

@@ -15,8 +15,8 @@ from megamul._workloads import wall_seconds
 from megamul._workloads._software import FLINT, GMP, to_flint
 from megamul._workloads.multiply import BITS, paper_cycles
 from megamul_rtl.config import ChipConfig
-from megamul_rtl.isa.rows import commands as c
 from megamul_rtl.isa.encoding import Command
+from megamul_rtl.isa.rows import commands as c
 
 N = 98_304
 PAPER_LANES = 4

@@ -15,13 +15,13 @@ from megamul._ring.host import host_device
 from megamul.fv._records import MAX_DEGREE, MAX_PRIMES, PARAMETERS, Fields, Settings, record_of
 from megamul.fv._seal import container, objects
 from megamul.fv._seal.container import Reader
-from megamul.fv._seal.objects import Chain
+from megamul.fv._seal.objects import PrimeChain
 from megamul_rtl.isa.layout import Words
 
 DEVIATION = 3.2
 
 
-def chain_of(parameters: Settings) -> Chain:
+def chain_of(parameters: Settings) -> PrimeChain:
     """The same parameters in SEAL's terms, if it has such."""
     chain = _chain(parameters)
     demands = {
@@ -104,12 +104,12 @@ def encode(record: Record, parameters: Settings, compression: str) -> list[bytes
     return container.wrap(members, compression)
 
 
-def _chain(parameters: Settings) -> Chain:
+def _chain(parameters: Settings) -> PrimeChain:
     special = (parameters.special_prime,) if parameters.special_prime else ()
-    return Chain(parameters.index // 2, parameters.primes + special, parameters.plain_modulus)
+    return PrimeChain(parameters.index // 2, parameters.primes + special, parameters.plain_modulus)
 
 
-def _arrays(reader: Reader, kind: str, chain: Chain) -> dict[str, NDArray[Any]]:
+def _arrays(reader: Reader, kind: str, chain: PrimeChain) -> dict[str, NDArray[Any]]:
     device = host_device()
 
     def finished(words: Words) -> Words:

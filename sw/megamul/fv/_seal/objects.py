@@ -25,7 +25,7 @@ _NO_ID = bytes(32)
 
 
 @dataclass(frozen=True)
-class Chain:
+class PrimeChain:
     """SEAL's parameters. Keys use all the primes, and ciphertexts leave out the last of two or more."""
 
     degree: int
@@ -65,7 +65,7 @@ def kind(reader: Reader) -> str:
     raise FileError(reader.path, "has SEAL's header, but is damaged or holds no object that FV uses")
 
 
-def read_parameters(reader: Reader) -> Chain:
+def read_parameters(reader: Reader) -> PrimeChain:
     scheme, degree, count = reader.unpack("<BQQ")
     if not scheme:
         raise FileError(reader.path, "holds empty parameters, for which no scheme was chosen")
@@ -77,15 +77,15 @@ def read_parameters(reader: Reader) -> Chain:
     for _ in range(count + 1):
         with reader.nested():
             moduli += reader.unpack("<Q")
-    return Chain(degree, tuple(moduli[:-1]), moduli[-1])
+    return PrimeChain(degree, tuple(moduli[:-1]), moduli[-1])
 
 
-def parameters(chain: Chain) -> Iterator[bytes]:
+def parameters(chain: PrimeChain) -> Iterator[bytes]:
     yield struct.pack("<BQQ", _BFV, chain.degree, len(chain.primes))
     yield from (nest(_words(modulus)) for modulus in (*chain.primes, chain.plain_modulus))
 
 
-def read_plaintext(reader: Reader, chain: Chain) -> Words:
+def read_plaintext(reader: Reader, chain: PrimeChain) -> Words:
     """Its coefficients, of which there may be fewer than the degree."""
     parms_id, count, scale = reader.unpack("<32sQd")
     if parms_id != _NO_ID or scale != 1:
@@ -102,7 +102,7 @@ def plaintext(coefficients: Words) -> Iterator[bytes]:
     yield struct.pack("<32sQd", _NO_ID, coefficients.size, 1) + _array(coefficients)
 
 
-def read_secret_key(reader: Reader, chain: Chain) -> Words:
+def read_secret_key(reader: Reader, chain: PrimeChain) -> Words:
     """The spectrum of s, by prime."""
     rows = _read_level(reader, chain, len(chain.primes))
     size = reader.number("words", rows * chain.degree)
@@ -110,29 +110,29 @@ def read_secret_key(reader: Reader, chain: Chain) -> Words:
     return _reduced(reader, chain, _read_array(reader, size).reshape(rows, chain.degree))
 
 
-def secret_key(chain: Chain, spectrum: Words) -> Iterator[bytes]:
+def secret_key(chain: PrimeChain, spectrum: Words) -> Iterator[bytes]:
     yield struct.pack("<32sQd", chain.id(len(chain.primes)), spectrum.size, 1) + _array(spectrum)
 
 
-def read_public_key(reader: Reader, chain: Chain) -> Words:
+def read_public_key(reader: Reader, chain: PrimeChain) -> Words:
     """Two spectra, by prime."""
     return _read_polynomials(reader, chain, is_key=True)
 
 
-def public_key(chain: Chain, spectra: Words) -> Iterator[bytes]:
+def public_key(chain: PrimeChain, spectra: Words) -> Iterator[bytes]:
     yield _polynomials(chain, spectra, is_key=True)
 
 
-def read_ciphertext(reader: Reader, chain: Chain) -> Words:
+def read_ciphertext(reader: Reader, chain: PrimeChain) -> Words:
     """Coefficients by polynomial and prime. After modulus switching there are fewer primes."""
     return _read_polynomials(reader, chain, is_key=False)
 
 
-def ciphertext(chain: Chain, polynomials: Words) -> Iterator[bytes]:
+def ciphertext(chain: PrimeChain, polynomials: Words) -> Iterator[bytes]:
     yield _polynomials(chain, polynomials, is_key=False)
 
 
-def read_switching_keys(reader: Reader, chain: Chain, places: int) -> dict[int, Words]:
+def read_switching_keys(reader: Reader, chain: PrimeChain, places: int) -> dict[int, Words]:
     """The keys in a table of ``places``, each by digit, polynomial and prime."""
     rows = _read_level(reader, chain, len(chain.primes))
     if rows == 1:
@@ -153,7 +153,7 @@ def read_switching_keys(reader: Reader, chain: Chain, places: int) -> dict[int, 
 
 
 def switching_keys(
-    chain: Chain, table: Sequence[Words | None], spectra: Callable[[Words], Words]
+    chain: PrimeChain, table: Sequence[Words | None], spectra: Callable[[Words], Words]
 ) -> Iterator[bytes]:
     """The keys are large, so ``spectra`` converts one digit at a time."""
     yield chain.id(len(chain.primes)) + _words(len(table))
@@ -163,7 +163,7 @@ def switching_keys(
         yield from (nest(*public_key(chain, spectra(digit))) for digit in digits)
 
 
-def _read_level(reader: Reader, chain: Chain, *allowed: int) -> int:
+def _read_level(reader: Reader, chain: PrimeChain, *allowed: int) -> int:
     """The number of primes that a ``parms_id`` stands for."""
     parms_id = reader.take(32)
     for primes in allowed:
@@ -177,7 +177,7 @@ def _read_level(reader: Reader, chain: Chain, *allowed: int) -> int:
     raise FileError(reader.path, "made with other parameters, or with another of SEAL's schemes than BFV")
 
 
-def _read_polynomials(reader: Reader, chain: Chain, *, is_key: bool) -> Words:
+def _read_polynomials(reader: Reader, chain: PrimeChain, *, is_key: bool) -> Words:
     levels: Collection[int] = [len(chain.primes)] if is_key else range(1, chain.data_primes + 1)
     rows = _read_level(reader, chain, *levels)
     is_spectrum, size = reader.unpack("<?Q")
@@ -200,7 +200,7 @@ def _read_polynomials(reader: Reader, chain: Chain, *, is_key: bool) -> Words:
     return _reduced(reader, chain, words.reshape(size, rows, chain.degree))
 
 
-def _polynomials(chain: Chain, words: Words, *, is_key: bool) -> bytes:
+def _polynomials(chain: PrimeChain, words: Words, *, is_key: bool) -> bytes:
     size, rows, degree = words.shape
     return struct.pack("<32s?QQQd", chain.id(rows), is_key, size, degree, rows, 1) + _array(words)
 
@@ -214,7 +214,7 @@ def _array(words: Words) -> bytes:
     return nest(_words(words.size), words.astype("<u8", copy=False).tobytes())
 
 
-def _reduced(reader: Reader, chain: Chain, words: Words) -> Words:
+def _reduced(reader: Reader, chain: PrimeChain, words: Words) -> Words:
     if (words.max(axis=-1) >= np.array(chain.primes[: words.shape[-2]], np.uint64)).any():
         raise reader.damaged("a residue is not below its prime")
     return words

@@ -9,9 +9,9 @@ from amaranth.lib.wiring import Out
 
 from megamul_rtl.config import ChipConfig
 from megamul_rtl.front_end.decoder import CommandDecoder, is_a
+from megamul_rtl.isa.registers import Error
 from megamul_rtl.isa.rows import commands
 from megamul_rtl.isa.rows.legality import judge
-from megamul_rtl.isa.registers import Error
 from megamul_rtl.isa.rules import Term
 
 COMMAND = StructLayout(commands.FIELD_BITS)

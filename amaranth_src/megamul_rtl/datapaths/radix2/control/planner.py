@@ -15,9 +15,9 @@ from megamul_rtl.datapaths.radix2.latency import Latency
 from megamul_rtl.datapaths.radix2.operation import Fetch, Route, Step, prime_flag, row_bits
 from megamul_rtl.export import Block
 from megamul_rtl.front_end.decoder import is_a
+from megamul_rtl.isa.encoding import Command
 from megamul_rtl.isa.rows import commands as c
 from megamul_rtl.isa.rows.commands import Place
-from megamul_rtl.isa.encoding import Command
 
 
 class Work(IntEnum):
