@@ -6,13 +6,13 @@ python examples/cycles_by_length.py fast turbo > docs/images/cycles-by-length.sv
 import math
 import sys
 
-from gmpy2 import mpz
+from gmpy2 import mpz, mpz_urandomb, random_state
 
 from megamul import Coprocessor
 
 LENGTHS = [round(100_000 * 40 ** (step / 160)) for step in range(161)]
 KINDS = {
-    "n × n bits": ("#1f5fa8", lambda a: a - 2),
+    "n × n bits": ("#1f5fa8", lambda a: a ^ a >> 1),
     "a square": ("#b5481c", lambda a: a),
     "n × 10,000 bits": ("#2b7a4b", lambda a: mpz(3) ** 6_309),
 }
@@ -21,7 +21,7 @@ FEWEST, MOST = 1_000, 2_000_000
 
 
 def cycles(chip, bits, other):
-    a, before = (mpz(1) << bits) - 1, chip.cycles
+    a, before = mpz_urandomb(random_state(bits), bits).bit_set(bits - 1), chip.cycles
     if chip.multiply(a, other(a)) != a * other(a):
         raise SystemExit("a product is wrong")
     return chip.cycles - before
@@ -42,7 +42,7 @@ def text(at_x, at_y, words, anchor, colour="#222"):
 def plot(presets):
     yield '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 730 390" style="font: 13px sans-serif">'
     yield '<rect width="730" height="390" fill="white"/>'
-    for bits in (100_000, 200_000, 500_000, 1_179_648, 2_000_000, 4_000_000):
+    for bits in (100_000, 200_000, 500_000, 1_179_648, 2_359_296, 4_000_000):
         yield f'<path d="M{x(bits):.0f} {TOP}V{BOTTOM}" stroke="#ddd"/>'
         yield text(x(bits), BOTTOM + 18, f"{bits:,}", "middle")
     for count in (1_000, 3_000, 10_000, 30_000, 100_000, 300_000, 1_000_000):
@@ -50,6 +50,7 @@ def plot(presets):
         yield text(LEFT - 8, y(count) + 4, f"{count:,}", "end")
     yield text(LEFT - 8, TOP + 4, "cycles", "end")
     yield text((LEFT + RIGHT) / 2, BOTTOM + 40, "n, the length of an operand in bits", "middle")
+    labels = []
     for dash, preset in enumerate(presets):
         with Coprocessor(preset, backend="model") as chip:
             for kind, (colour, other) in KINDS.items():
@@ -57,7 +58,11 @@ def plot(presets):
                 points = " ".join(f"{x(n):.1f},{y(c):.1f}" for n, c in zip(LENGTHS, counts, strict=True))
                 style = f'fill="none" stroke="{colour}" stroke-width="2" stroke-dasharray="{4 * dash}"'
                 yield f'<polyline points="{points}" {style}/>'
-                yield text(RIGHT + 8, y(counts[-1]) + 4, f"{preset}: {kind}", "start", colour)
+                labels.append((y(counts[-1]) + 4, f"{preset}: {kind}", colour))
+    free = TOP
+    for height, words, colour in sorted(labels):
+        yield text(RIGHT + 8, max(height, free), words, "start", colour)
+        free = max(height, free) + 15
     yield "</svg>"
 
 

@@ -88,7 +88,7 @@ def _choices(config: ChipConfig, long: int, short: int, square: bool) -> Iterato
             yield Choice(_wrapping_cycles(config, wrapping, short, square) + low, Way.WRAPPED, bits)
     if whole := next((wrapping for bits, wrapping in every.items() if bits >= total), None):
         yield Choice(_wrapping_cycles(config, whole, short, square), Way.WHOLE, whole.bits)
-        if whole.shape:
+        if whole.shape and not whole.halves:
             return
 
     region = DIGIT_BITS * shapes_of(config)[-1].length
