@@ -42,7 +42,7 @@ def text(at_x, at_y, words, anchor, colour="#222"):
 def plot(presets):
     yield '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 730 390" style="font: 13px sans-serif">'
     yield '<rect width="730" height="390" fill="white"/>'
-    for bits in (100_000, 200_000, 500_000, 1_179_648, 2_359_296, 4_000_000):
+    for bits in (100_000, 200_000, 500_000, 1_179_648, 4_000_000):
         yield f'<path d="M{x(bits):.0f} {TOP}V{BOTTOM}" stroke="#ddd"/>'
         yield text(x(bits), BOTTOM + 18, f"{bits:,}", "middle")
     for count in (1_000, 3_000, 10_000, 30_000, 100_000, 300_000, 1_000_000):
