@@ -1,7 +1,7 @@
 """Classifies encrypted handwritten digits with a small network: a dense layer, a square, a dense layer.
 
 The data is scikit-learn's copy of "Optical Recognition of Handwritten Digits" by E. Alpaydin and C. Kaynak
-(UCI Machine Learning Repository, 1998, CC BY 4.0). It needs scikit-learn and tenseal, which `make setup`
+(UCI Machine Learning Repository, 1998, CC BY 4.0). It needs scikit-learn and tenseal, which `make check`
 installs. The network is trained here and rounded to integers, and a server that has only public keys runs it.
 """
 

@@ -1,6 +1,6 @@
 """Each FV operation at n = 16,384: the chip's cycles, and the host's time beside Microsoft SEAL's whole time.
 
-It needs tenseal, which `make setup` installs. Both sides start from a message and end with one.
+It needs tenseal, which `make check` installs. Both sides start from a message and end with one.
 """
 
 import statistics
