@@ -1,13 +1,13 @@
 from pathlib import Path
 
-from megamul._cli.command_reference import line_page, page
+from megamul._cli._command_reference import line_page, page
 from megamul_rtl.isa.registers import Error, Register
 from megamul_rtl.isa.rows.commands import COMMANDS, FIELD_BITS, Place
 
 
 def test_the_committed_page_is_current():
     committed = (Path(__file__).parents[2] / "docs" / "reference" / "commands.md").read_text(encoding="utf-8")
-    assert committed == page(), "run: python -m megamul._cli.command_reference > docs/reference/commands.md"
+    assert committed == page(), "run: python -m megamul._cli._command_reference > docs/reference/commands.md"
 
 
 def test_the_page_leaves_nothing_out():
