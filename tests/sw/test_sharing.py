@@ -42,6 +42,14 @@ def hook():
     return Hook()
 
 
+@pytest.fixture
+def ctrl_c():
+    """Sends the signal. A suite that runs as a background job inherits a handler that ignores it."""
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield lambda: signal.raise_signal(signal.SIGINT)
+    signal.signal(signal.SIGINT, handler)
+
+
 @pytest.fixture(params=["model", "rtl", "accelerator model", "accelerator rtl"])
 def chip(request, hook):
     *kind, backend = request.param.split()
@@ -106,9 +114,9 @@ def test_a_copy_does_its_modular_products_itself():
         assert chip.cycles == before < other.cycles
 
 
-def test_ctrl_c_costs_only_its_call(chip, hook):
+def test_ctrl_c_costs_only_its_call(chip, hook, ctrl_c):
     before = chip.cycles
-    hook.action = lambda: signal.raise_signal(signal.SIGINT)
+    hook.action = ctrl_c
     with pytest.raises(KeyboardInterrupt):
         multiplies(chip, 1)
     assert multiplies(chip)
@@ -136,10 +144,10 @@ def test_progress_cannot_start_another_call(chip, hook):
     assert multiplies(chip)
 
 
-def test_a_waveform_outlasts_an_interrupt(tmp_path, hook):
+def test_a_waveform_outlasts_an_interrupt(tmp_path, hook, ctrl_c):
     waveform = tmp_path / "chip.vcd"
     with Coprocessor("mini", waveform=waveform, progress=hook) as chip:
-        hook.action = lambda: signal.raise_signal(signal.SIGINT)
+        hook.action = ctrl_c
         with pytest.raises(KeyboardInterrupt):
             multiplies(chip)
         recorded = waveform.read_bytes()

@@ -95,7 +95,7 @@ class Modulus(ModularIntegers):
 
 
 def _fold(x: mpz, bits: int) -> mpz:
-    """x modulo 2^``bits`` − 1, if that is known to have fewer bits."""
+    """x modulo 2^``bits`` − 1."""
     while high := x >> bits:
         x = f_mod_2exp(x, bits) + high
-    return x if x.bit_length() < bits else mpz(0)
+    return mpz(0) if x.bit_scan0() == bits else x
