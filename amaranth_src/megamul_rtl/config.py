@@ -5,6 +5,8 @@ from dataclasses import dataclass, fields
 MAX_LANES = 64
 MAX_CACHE_WORDS = 1 << 20
 MAX_LINK_STAGES = 8
+MAX_LATCH_WORDS = 1 << 14
+CACHES = ("openram", "latches")
 DATAPATHS = ("radix2", "high_radix")
 MODULI = ("solinas", "any")
 PORT_WIDTHS = (32, 64, 128, 256, 512, 1024)
@@ -26,6 +28,9 @@ class ChipConfig:
         twiddle_factor: Whether a transform can scale its twiddles, at the cost of one shared multiplier.
         moduli: ``"solinas"``, or ``"any"`` for lanes that also work modulo any number below 2^62.
         datapath: ``"radix2"``, a stage to a pass, or ``"high_radix"``, a transform in two passes.
+        cache: What the cache is made of: ``"openram"`` macros, or standard-cell ``"latches"``.
+        self_test: Whether the chip can run March C− on its cache.
+        scan: Whether the registers of its Caravel project form scan chains.
     """
 
     lanes: int
@@ -35,12 +40,17 @@ class ChipConfig:
     twiddle_factor: bool
     moduli: str = "solinas"
     datapath: str = "radix2"
+    cache: str = "openram"
+    self_test: bool = False
+    scan: bool = False
 
     def __post_init__(self) -> None:
         if self.moduli not in MODULI:
             raise ConfigError(f'moduli must be "solinas" or "any", not {self.moduli!r}')
         if self.datapath not in DATAPATHS:
             raise ConfigError(f'datapath must be "radix2" or "high_radix", not {self.datapath!r}')
+        if self.cache not in CACHES:
+            raise ConfigError(f'cache must be "openram" or "latches", not {self.cache!r}')
         for field in fields(self):
             value = getattr(self, field.name)
             if type(value) is not field.type:
@@ -56,6 +66,11 @@ class ChipConfig:
             raise ConfigError(
                 f"cache_words must be from {least} to {MAX_CACHE_WORDS} "
                 f"with lanes = {self.lanes}{' and any modulus' * self.any_modulus}, not {words}"
+            )
+        if self.has_latches and not 32 * self.lanes <= words <= MAX_LATCH_WORDS:
+            raise ConfigError(
+                f"with latches, cache_words must be from {32 * self.lanes} to {MAX_LATCH_WORDS} "
+                f"for lanes = {self.lanes}, not {words}"
             )
         if self.port_bits not in PORT_WIDTHS:
             raise ConfigError(f"port_bits must be a power of two from 32 to 1024, not {self.port_bits}")
@@ -78,6 +93,8 @@ class ChipConfig:
             ),
             "twiddle_factor must be true": self.twiddle_factor,
             'moduli must be "solinas"': not self.any_modulus,
+            'cache must be "openram"': not self.has_latches,
+            "self_test and scan must be false": not (self.self_test or self.scan),
         }
         for rule, holds in rules.items():
             if not holds:
@@ -86,6 +103,10 @@ class ChipConfig:
     @property
     def any_modulus(self) -> bool:
         return self.moduli == "any"
+
+    @property
+    def has_latches(self) -> bool:
+        return self.cache == "latches"
 
     @property
     def lane_bits(self) -> int:
@@ -116,6 +137,16 @@ class ChipConfig:
 PRESETS = {
     "mini": ChipConfig(lanes=1, cache_words=384, port_bits=32, link_stages=0, twiddle_factor=False),
     "shuttle": ChipConfig(lanes=2, cache_words=4096, port_bits=32, link_stages=0, twiddle_factor=True),
+    "caravel": ChipConfig(
+        lanes=1,
+        cache_words=1024,
+        port_bits=32,
+        link_stages=0,
+        twiddle_factor=False,
+        cache="latches",
+        self_test=True,
+        scan=True,
+    ),
     "paper": ChipConfig(lanes=4, cache_words=98_304, port_bits=512, link_stages=2, twiddle_factor=True),
     "fast": ChipConfig(lanes=16, cache_words=98_304, port_bits=512, link_stages=2, twiddle_factor=True),
     "fhe": ChipConfig(

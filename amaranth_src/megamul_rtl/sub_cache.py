@@ -4,7 +4,7 @@ from typing import Any
 
 from amaranth.hdl import Module, Mux
 from amaranth.lib.memory import Memory
-from amaranth.lib.wiring import In, Out
+from amaranth.lib.wiring import In, Member, Out
 
 from .arithmetic.pipeline import delay
 from .export import Block
@@ -39,6 +39,18 @@ endmodule
 """
 
 
+def memory_ports(depth: int) -> dict[str, Member]:
+    address_bits = max(1, (depth - 1).bit_length())
+    return {
+        "read_enable": In(1),
+        "read_address": In(address_bits),
+        "read_data": Out(64),
+        "write_enable": In(1),
+        "write_address": In(address_bits),
+        "write_data": In(64),
+    }
+
+
 class SubCache(Block):
     """``depth`` 64-bit words, with one read and one write a cycle.
 
@@ -50,17 +62,8 @@ class SubCache(Block):
 
     def __init__(self, depth: int) -> None:
         self.depth = depth
-        self.address_bits = max(1, (depth - 1).bit_length())
-        super().__init__(
-            {
-                "read_enable": In(1),
-                "read_address": In(self.address_bits),
-                "read_data": Out(64),
-                "write_enable": In(1),
-                "write_address": In(self.address_bits),
-                "write_data": In(64),
-            }
-        )
+        super().__init__(memory_ports(depth))
+        self.address_bits = len(self.read_address)
 
     def verilog(self, name: str) -> str:
         return _VERILOG.format(

@@ -57,10 +57,14 @@ def test_a_preset_is_plain_verilog_with_one_tile(preset):
         source_path_or_waiver = r"\.py\b|\bsrc\b|verilator|synopsys|full_case"
         text = re.sub("`ifndef SYNTHESIS.*`endif", "", text, flags=re.DOTALL)  # an assertion is no hardware
         assert not re.findall(f"{initial_value}|{source_path_or_waiver}|[$]\\d", text, re.MULTILINE)
-    for module in ("tile", "multiplier", "sub_cache"):
+    has_latches = PRESETS[preset].has_latches
+    for module in ("tile", "multiplier", "latch_bank" if has_latches else "sub_cache"):
         assert f"megamul_{module}.v" in design.files
         assert f"megamul_{module}_2.v" not in design.files
     assert instances(design, "megamul_tile") == PRESETS[preset].lanes
+    if has_latches:
+        assert instances(design, "megamul_latch_sub_cache") == 2
+        return
     # A deep sub-cache wraps the plain one.
     memories = datapath_of(PRESETS[preset]).memories
     deep = memories.words > MACRO_WORDS or memories.cycles_per_access > 1

@@ -108,10 +108,10 @@ def test_ten_times_the_usual_size_takes_few_cycles_and_linear_memory():
     assert peak <= 10 * spectrum_bytes
 
 
-@pytest.mark.parametrize("name", [name for name in PRESETS if not name.startswith("mini")])
+@pytest.mark.parametrize("name", [name for name in PRESETS if PRESETS[name].cache_words > 1024])
 @pytest.mark.slow
 def test_the_square_of_the_largest_operand(name):
-    """``mini`` would take a minute. Its plan, and three epochs with twists, are tested above."""
+    """A smaller cache would take a minute. Its plan, and three epochs with twists, are tested above."""
     a = (mpz(1) << MAX_OPERAND_BITS) - 1
     with Coprocessor(name, backend="model") as chip:
         assert chip.multiply(a, a) == a * a

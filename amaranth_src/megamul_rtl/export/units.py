@@ -24,7 +24,9 @@ UNITS: dict[str, Callable[[ChipConfig], Any]] = {
     "lightweight_barrett": lambda config: _unit("arithmetic.barrett:LightweightBarrett")(),
     "shoup": lambda config: _unit("arithmetic.shoup:Shoup")(),
     "lightweight_shoup": lambda config: _unit("arithmetic.shoup:LightweightShoup")(),
-    "sub_cache": lambda config: _unit("sub_cache:SubCache")(datapath_of(config).memories.words),
+    "sub_cache": lambda config: _unit(
+        "latch_cache:LatchSubCache" if config.has_latches else "sub_cache:SubCache"
+    )(datapath_of(config).memories.words),
     "karatsuba": lambda config: _unit("karatsuba.accelerator:Karatsuba").for_port(config.port_bits),
 }
 

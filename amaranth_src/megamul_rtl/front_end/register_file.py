@@ -53,7 +53,8 @@ class RegisterFile(Block):
     def __init__(self, config: ChipConfig) -> None:
         self.config = config
         state = {"busy": In(1), "halted": In(1), "error": In(Error), "events": In(len(COUNTERS))}
-        super().__init__({**AXI_LITE, **state, "resume": Out(1)})
+        test = {"test_state": In(32), "test_request": Out(1)} if config.self_test else {}
+        super().__init__({**AXI_LITE, **state, "resume": Out(1), **test})
 
     def attach(
         self,
@@ -88,7 +89,7 @@ class RegisterFile(Block):
         # Status and events take one register alike, so the counters are final once the chip reads as idle.
         events = delay(m, self.events, 1, name="events", reset=True)
         status = delay(m, Cat(self.busy, self.halted), 1, name="status", reset=True)
-        contents = {
+        contents: dict[int, Any] = {
             Register.IDENTITY: datapath_of(self.config).commands.identity,
             Register.LANES: self.config.lanes,
             Register.CACHE_WORDS: self.config.cache_words,
@@ -97,6 +98,8 @@ class RegisterFile(Block):
             Register.ERROR: self.error,
             Register.CONTROL: 0,
         }
+        if self.config.self_test:
+            contents[registers.SELF_TEST] = self.test_state
         for register, event in zip(COUNTERS, events, strict=True):
             contents[register] = counter = Signal(32, name=register.name.lower())
             m.d.sync += counter.eq(counter + event)
@@ -107,8 +110,8 @@ class RegisterFile(Block):
         with m.Elif(self.arvalid):
             m.d.sync += [self.rvalid.eq(1), self.rresp.eq(OKAY)]
             with m.Switch(self.araddr[2:]):
-                for register, content in contents.items():
-                    with m.Case(register >> 2):
+                for offset, content in contents.items():
+                    with m.Case(offset >> 2):
                         m.d.sync += self.rdata.eq(content)
                 with m.Default():
                     m.d.sync += [self.rdata.eq(0), self.rresp.eq(SLVERR)]
@@ -120,8 +123,14 @@ class RegisterFile(Block):
             self.awready.eq(self.awvalid & self.wvalid & ~self.awready & ~self.bvalid),
             self.resume.eq(self.awready & to_control & resumes & self.halted),
         ]
+        writable = to_control
+        if self.config.self_test:
+            to_test = self.awaddr[2:] == registers.SELF_TEST >> 2
+            starts = self.wstrb[0] & (self.wdata & registers.SelfTestFlag.RUNNING).any()
+            m.d.sync += self.test_request.eq(self.awready & to_test & starts)
+            writable |= to_test
         with m.If(self.awready):
-            m.d.sync += [self.bvalid.eq(1), self.bresp.eq(Mux(to_control, OKAY, SLVERR))]
+            m.d.sync += [self.bvalid.eq(1), self.bresp.eq(Mux(writable, OKAY, SLVERR))]
         with m.Elif(self.bready):
             m.d.sync += self.bvalid.eq(0)
         return m

@@ -43,6 +43,18 @@ class Register(Documented):
     BEATS_OUT = 0x38, "beats delivered on the output stream"
 
 
+SELF_TEST = 0x1C
+"""The offset of a register that only a chip with ``self_test`` has."""
+SELF_TEST_ADDRESS_SHIFT = 12
+"""From this bit up it holds the first cache word that was read wrong."""
+
+
+class SelfTestFlag(Documented):
+    RUNNING = 1 << 0, "the test runs, and commands wait; write it to an idle chip to start one"
+    FINISHED = 1 << 1, "the test has run to its end"
+    FAILED = 1 << 2, "a word was read wrong"
+
+
 class Error(Documented):
     """Why a command is illegal. A command that breaks several rules reports the lowest."""
 

@@ -19,6 +19,9 @@ class Config:
         twiddle_factor: Whether a transform can scale its twiddles, at the cost of one shared multiplier.
         moduli: ``"solinas"``, or ``"any"`` for lanes that also work modulo any number below 2^62.
         datapath: ``"radix2"``, a stage to a pass, or ``"high_radix"``, a transform in two passes.
+        cache: What the cache is made of: ``"openram"`` macros, or standard-cell ``"latches"``.
+        self_test: Whether the chip can run March C− on its cache.
+        scan: Whether the registers of its Caravel project form scan chains.
     """
 
     lanes: int
@@ -28,6 +31,9 @@ class Config:
     twiddle_factor: bool
     moduli: str = "solinas"
     datapath: str = "radix2"
+    cache: str = "openram"
+    self_test: bool = False
+    scan: bool = False
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():

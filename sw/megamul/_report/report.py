@@ -99,8 +99,8 @@ def make_report(workload: Work, choose: Choose, evidence: Evidence, assumptions:
 
 
 def _alternatives(config: ChipConfig) -> list[ChipConfig]:
-    """The chip with other lane counts, and the presets that have its moduli, bar those for tests."""
-    presets = (preset for name, preset in PRESETS.items() if not name.startswith("mini"))
+    """The chip with other lane counts, and the presets with its moduli and OpenRAM, bar those for tests."""
+    presets = (chip for name, chip in PRESETS.items() if not name.startswith("mini") and not chip.has_latches)
     chips = [config, *(preset for preset in presets if preset.moduli == config.moduli)]
     for lanes in (config.lanes // 4, config.lanes // 2, config.lanes * 2, config.lanes * 4):
         with suppress(ConfigError):

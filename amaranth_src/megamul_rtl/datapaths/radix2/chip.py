@@ -3,12 +3,14 @@
 from typing import Any
 
 from amaranth.hdl import Module
+from amaranth.lib import stream
 from amaranth.lib.wiring import connect
 
 from megamul_rtl.arithmetic.pipeline import delay
 from megamul_rtl.config import ChipConfig
 from megamul_rtl.datapaths.radix2.control.central import CentralControl
 from megamul_rtl.datapaths.radix2.control.planner import Work
+from megamul_rtl.datapaths.radix2.control.self_test import SelfTest
 from megamul_rtl.datapaths.radix2.hub.intake import Intake
 from megamul_rtl.datapaths.radix2.hub.outlet import Outlet
 from megamul_rtl.datapaths.radix2.routing import Routing
@@ -46,8 +48,9 @@ class Radix2Chip(Block):
         connect(m, control.take, intake.take)
         connect(m, control.give, outlet.give)
 
+        commands = stream.Signature(32).create(path=("commands",)) if self.config.self_test else control.beats
         m.d.comb += [
-            *stream_wires(self, control.beats, intake.beats, outlet.beats),
+            *stream_wires(self, commands, intake.beats, outlet.beats),
             routing.operation.eq(control.operation),
             routing.twiddle.eq(control.twiddle),
             routing.from_port.eq(intake.pair),
@@ -71,5 +74,18 @@ class Radix2Chip(Block):
             Register.BEATS_OUT: outlet.beats.valid & outlet.beats.ready,
         }
         m.d.comb += [intake.flush.eq(halted), control.resume.eq(register_file.resume)]
+        if self.config.self_test:
+            m.submodules.self_test = test = SelfTest(self.config)
+            m.d.comb += [
+                test.request.eq(register_file.test_request),
+                test.busy.eq(busy),
+                register_file.test_state.eq(test.state),
+                routing.test_start.eq(test.start),
+                test.reports.eq(routing.test_reports),
+                control.beats.payload.eq(commands.payload),
+                control.beats.valid.eq(commands.valid & ~test.running),
+                commands.ready.eq(control.beats.ready & ~test.running),
+            ]
+            busy |= test.running
         register_file.attach(m, self, events, busy=busy, stopped=stopped, halted=halted, error=control.error)
         return m

@@ -9,6 +9,7 @@ from amaranth.lib.wiring import In, Out
 from megamul_rtl.arithmetic.pipeline import delay
 from megamul_rtl.config import ChipConfig
 from megamul_rtl.datapaths.radix2.operation import operation_layout, twiddle_layout
+from megamul_rtl.datapaths.radix2.tile.march import report_layout
 from megamul_rtl.datapaths.radix2.tile.tile import Tile
 from megamul_rtl.export import Block
 
@@ -27,12 +28,14 @@ class Routing(Block):
 
     def __init__(self, config: ChipConfig) -> None:
         self.config = config
+        reports = ArrayLayout(report_layout(config.sub_cache_words), config.lanes)
         super().__init__(
             {
                 "operation": In(operation_layout(config)),
                 "twiddle": In(twiddle_layout(config)),
                 "from_port": In(pair_layout(config)),
                 "results": Out(pair_layout(config)),
+                **({"test_start": In(1), "test_reports": Out(reports)} if config.self_test else {}),
             }
         )
 
@@ -70,4 +73,10 @@ class Routing(Block):
                     tile.shuffled.eq(Cat(by_tile[number], by_tile[lanes + number])),
                     tile.unshuffled.eq(Cat(by_place[2 * number], by_place[2 * number + 1])),
                 ]
+
+        if self.config.self_test:
+            start = long_wire(self.test_start, "test_start", reset=True)
+            for number, tile in enumerate(tiles):
+                report = long_wire(tile.test_report, f"test_report_{number}", reset=True)
+                m.d.comb += [tile.test_start.eq(start), self.test_reports[number].eq(report)]
         return m

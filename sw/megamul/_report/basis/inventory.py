@@ -52,6 +52,10 @@ class Located(NamedTuple):
 def macros_of(config: ChipConfig) -> tuple[Plan, int]:
     """What each sub-cache is made of, and the macros of the whole chip."""
     memories = datapath_of(config).memories
+    if config.has_latches or config.scan:
+        raise ValueError(
+            "the cost model knows neither latches nor scan chains: megamul caravel measures them"
+        )
     plan = plan_sub_cache(memories.words)
     return plan, plan.count * memories.per_tile * config.lanes
 

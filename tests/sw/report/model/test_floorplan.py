@@ -31,7 +31,14 @@ def check_drawing(area):
         assert min(across, min(a.y + a.height, b.y + b.height) - max(a.y, b.y)) < 1e-9
 
 
-@pytest.mark.parametrize("config", [*PRESETS.values(), resolve("fast", lanes=64, cache_words=1024)], ids=str)
+@pytest.mark.parametrize(
+    "config",
+    [
+        *(chip for chip in PRESETS.values() if not chip.has_latches),
+        resolve("fast", lanes=64, cache_words=1024),
+    ],
+    ids=str,
+)
 def test_the_floorplan_is_the_table_drawn_to_scale(config, product, unrouted, assumptions):
     check_drawing(price(config, product, unrouted, assumptions).area)
 

@@ -25,8 +25,10 @@ from megamul_rtl.datapaths.radix2.prime.lane import DualLane
 from megamul_rtl.datapaths.radix2.prime.modulus import offer_constant
 from megamul_rtl.datapaths.radix2.prime.rotator import DualRotator
 from megamul_rtl.datapaths.radix2.tile.gather import Gather
+from megamul_rtl.datapaths.radix2.tile.march import March, report_layout
 from megamul_rtl.datapaths.radix2.tile.rotator import Rotator
 from megamul_rtl.export import Block
+from megamul_rtl.latch_cache import LatchSubCache
 from megamul_rtl.sub_cache import MACRO_WORDS, DeepSubCache, SubCache
 
 
@@ -48,6 +50,7 @@ class Tile(Block):
         self.config = config
         self.latency = Latency(config)
         neighbours = {"number": In(config.lane_bits), "shuffled": In(PAIR), "unshuffled": In(PAIR)}
+        test = {"test_start": In(1), "test_report": Out(report_layout(config.sub_cache_words))}
         super().__init__(
             {
                 "operation": In(operation_layout(config)),
@@ -55,14 +58,23 @@ class Tile(Block):
                 "from_port": In(PAIR),
                 "result": Out(PAIR),
                 **(neighbours if config.lanes > 1 else {}),
+                **(test if config.self_test else {}),
             }
         )
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         depth = self.config.sub_cache_words
-        sub_caches = [(DeepSubCache if depth > MACRO_WORDS else SubCache)(depth) for _ in range(2)]
+        of_macros = DeepSubCache if depth > MACRO_WORDS else SubCache
+        sub_caches = [(LatchSubCache if self.config.has_latches else of_macros)(depth) for _ in range(2)]
         m.submodules.sub_cache_0, m.submodules.sub_cache_1 = sub_caches
+        march = None
+        if self.config.self_test:
+            m.submodules.march = march = March(depth)
+            m.d.comb += [
+                march.start.eq(delay(m, self.test_start, 1, name="test_start", reset=True)),
+                self.test_report.eq(march.report),
+            ]
         dual = self.config.any_modulus
         m.submodules.rotator = rotator = (DualRotator if dual else Rotator)(self.config)
         m.submodules.gather = gather = Gather()
@@ -84,7 +96,7 @@ class Tile(Block):
         m.d.comb += [
             rotator.shared.eq(self.twiddle),
             gather.step.eq(step),
-            gather.fetched.eq(self._fetch(m, operation, takes_part, sub_caches)),
+            gather.fetched.eq(self._fetch(m, operation, takes_part, sub_caches, march)),
             gather.twiddle.eq(rotator.twiddle),
             lane.x.eq(gather.x),
             lane.y.eq(gather.y),
@@ -118,19 +130,23 @@ class Tile(Block):
 
         grouped = at(late_cycle, ends_group(operation.step), "grouped")
         m.d.comb += self.result.eq(self._collect(m, lane, radix_3, grouped, third))
-        self._write(m, Mux(third, enable, late_enable), chosen, sub_caches)
+        self._write(m, Mux(third, enable, late_enable), chosen, sub_caches, march)
         return m
 
-    def _fetch(self, m: Module, operation: Any, takes_part: Any, sub_caches: list[Any]) -> Any:
+    def _fetch(
+        self, m: Module, operation: Any, takes_part: Any, sub_caches: list[Any], march: March | None
+    ) -> Any:
         """The operation's two words, three cycles after ``operation``."""
         read = operation.read
         for number, sub_cache in enumerate(sub_caches):
-            m.d.comb += [
-                sub_cache.read_enable.eq(read.enable[number]),
-                sub_cache.read_address.eq(read.address[number]),
-            ]
+            enable, address = read.enable[number], read.address[number]
+            if march:
+                enable, address = enable | march.read, Mux(march.read, march.read_address, address)
+            m.d.comb += [sub_cache.read_enable.eq(enable), sub_cache.read_address.eq(address)]
         # A macro's data comes after the falling edge, so nothing else fits before this register.
         stored = [delay(m, cache.read_data, 2 - cache.latency, name="stored") for cache in sub_caches]
+        if march:
+            m.d.comb += march.stored.eq(Cat(stored))
         from_port = delay(m, self.from_port, 1, name="from_port")
         swap = delay(m, read.swap, 2, name="read_swap")
 
@@ -153,7 +169,7 @@ class Tile(Block):
             pair = Mux(third == number + 1, Cat(first, second), pair)
         return delay(m, pair, 1, name="result")
 
-    def _write(self, m: Module, enable: Any, target: Any, sub_caches: list[Any]) -> None:
+    def _write(self, m: Module, enable: Any, target: Any, sub_caches: list[Any], march: March | None) -> None:
         """Write this tile's result, or another's. ``enable`` and ``target`` come a cycle before it."""
         link = self.latency.link
         enable = delay(m, enable, 1 + link, name="write_enable", reset=True)
@@ -166,8 +182,12 @@ class Tile(Block):
         words = pair[:64], pair[64:]
         for number, sub_cache in enumerate(sub_caches):
             word = Mux(target.swap, words[1 - number], words[number])
+            writing, address = enable[number], target.address[number]
+            if march:
+                writing, address = writing | march.write, Mux(march.write, march.write_address, address)
+                word = Mux(march.write, march.write_data, word)
             m.d.comb += [
-                sub_cache.write_enable.eq(delay(m, enable[number], 1, name="writing", reset=True)),
-                sub_cache.write_address.eq(delay(m, target.address[number], 1, name="write_address")),
+                sub_cache.write_enable.eq(delay(m, writing, 1, name="writing", reset=True)),
+                sub_cache.write_address.eq(delay(m, address, 1, name="write_address")),
                 sub_cache.write_data.eq(delay(m, word, 1, name="write_data")),
             ]
