@@ -130,6 +130,7 @@ class Sink {
 class Bench {
     VerilatedContext& context;
     Vmegamul chip;
+    const bool stalling;
 
   public:
     Source commands, data;
@@ -138,6 +139,7 @@ class Bench {
     Bench(VerilatedContext& context, std::optional<uint64_t> seed, const char* waveform)
         : context(context),
           chip(&context),
+          stalling(seed.has_value()),
           commands(chip.s_axis_cmd_tvalid, chip.s_axis_cmd_tready, &chip.s_axis_cmd_tdata, 1, {seed, 0}),
           data(chip.s_axis_data_tvalid, chip.s_axis_data_tready, &chip.s_axis_data_tdata, BEAT_SLOTS, {seed, 1}),
           output(chip, {seed, 2}) {
@@ -186,11 +188,16 @@ class Bench {
 #endif
 
     // Clocks the chip until an AXI4-Lite response comes, and returns the read data that came with it.
+    // With stalls, the response has to wait for a cycle.
     uint32_t transact(const CData& answered, const CData& response) {
+        bool ready = !stalling;
         for (int cycle = 0; cycle < REGISTER_PATIENCE; cycle++) {
+            chip.s_axil_bready = chip.s_axil_rready = ready;
             settle();
             commands.sample(), data.sample(), output.sample();
-            bool done = answered, ar = chip.s_axil_arready, aw = chip.s_axil_awready, w = chip.s_axil_wready;
+            bool done = answered && ready;
+            bool ar = chip.s_axil_arready, aw = chip.s_axil_awready, w = chip.s_axil_wready;
+            ready |= answered;
             uint32_t value = chip.s_axil_rdata;
             if (done && response) throw Fault{"the chip refused a register access"};
             rise();

@@ -11,10 +11,13 @@ from collections import Counter, defaultdict
 import pytest
 
 from megamul_rtl.config import PRESETS
+from megamul_rtl.isa.lines.commands import TransformColumns
 from megamul_rtl.isa.registers import ADDRESS_BITS, Register
 from megamul_sim import open_backend
 from megamul_sim.backend import SimulatorError
 from megamul_sim.verilog import chip_design
+from random_line_programs import RandomLinePrograms
+from random_programs import outcome
 from sim.test_chip import check_resets
 from sim.test_line_model_against_rtl import compare
 
@@ -28,14 +31,28 @@ UNREACHABLE = {
 
 def exercise(config, folder):
     """What the suite does to this chip, each part with a file of counts."""
-    compare(config, seed=1, programs=300, coverage=folder / "plain.dat")
+    compare(config, seed=1, programs=150, coverage=folder / "plain.dat")
     compare(config, seed=2, programs=60, stall_seed=3, coverage=folder / "stalls.dat")
     with open_backend("rtl", config, coverage=folder / "resets.dat") as chip:
         check_resets(chip, lambda cycles: cycles[::7])
+        weigh_by_every_root(chip, config)
         for register in Register:
             chip.bench.read(register)
         with pytest.raises(SimulatorError, match="refused a register access"):
             chip.bench.read((1 << ADDRESS_BITS) - 4)
+
+
+def weigh_by_every_root(chip, config):
+    """Random weights leave out a few words of the two tables of roots."""
+    source = RandomLinePrograms(config, seed=4)
+    steps = source.fill()
+    shape = {"triple": steps[0][0].triple, "line": 0, "lines": 4, "depth": 2}
+    steps += [source.with_data(TransformColumns(weight=0x101 * n, **shape)) for n in range(256)]
+    steps += source.dump()
+    program = [command.encode() for command, _ in steps], [slots for _, slots in steps]
+    with open_backend("model", config) as model:
+        expected = outcome(model, *program)
+    assert outcome(chip, *program) == expected and expected[1].commands == len(steps)
 
 
 def read_counts(folder):
