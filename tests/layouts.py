@@ -20,6 +20,8 @@ def layout(block, config, *, area_mm2, cells_mm2, tt, ss, macros=0, rtl_digest="
             "synthesised_um2": {"": cells_mm2 * 1e6},
             "macros": {"macro": macros} if macros else {},
             "fmax_mhz": {"tt": tt, "ss": ss},
+            "clock_mhz": tt,
+            "slow_clock_mhz": ss,
             "violations": dict.fromkeys(Violations.model_fields, 0) | violations,
             **_empty_fields(),
         }
@@ -27,12 +29,12 @@ def layout(block, config, *, area_mm2, cells_mm2, tt, ss, macros=0, rtl_digest="
 
 
 def tiled(config, *, die_um=(3000, 3000), tile_um=(2500, 1500), tt=130, tile_tt=140):
-    """A chip of tiles. At each level the slow clock is half of the typical, and parasitics cost 30 MHz."""
+    """A chip of tiles. At each level the slow clock is half of the typical."""
 
     def level(block, size, mhz, **fields):
         area_mm2 = size[0] * size[1] / 1e6
         plain = layout(block, config, area_mm2=area_mm2, cells_mm2=0.24, tt=mhz, ss=mhz / 2, macros=4)
-        return plain.model_copy(update={"die_um": size, "fmax_with_parasitics_mhz": mhz - 30, **fields})
+        return plain.model_copy(update={"die_um": size, **fields})
 
     return level("chip", die_um, tt, tile=level("tile", tile_um, tile_tt))
 
@@ -49,6 +51,6 @@ def with_metrics(block, real, folder, metrics):
 
 def _empty_fields():
     chosen = ("block", "top", "config", "rtl_digest", "die_um", "area_mm2")
-    chosen += ("synthesised_um2", "macros", "fmax_mhz", "violations")
+    chosen += ("synthesised_um2", "macros", "fmax_mhz", "violations", "clock_mhz", "target_mhz")
     fields = Result.model_fields.items()
     return {name: field.annotation() for name, field in fields if name not in chosen and field.is_required()}

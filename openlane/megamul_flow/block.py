@@ -9,17 +9,19 @@ from megamul_rtl.config import ChipConfig
 from megamul_rtl.datapaths import datapath_of
 from megamul_rtl.export import UNITS, Design, export_block, export_unit
 from megamul_sram import sub_cache
+from megamul_sram.macro import Macro
 from megamul_sram.plan import Plan, plan_sub_cache
+from megamul_sram.timing import timing_for
 from megamul_sram.views import Views, views
 
 from .registered_sub_cache import RegisteredSubCache
 
 LOGIC_MHZ = 150.0
-SRAM_MHZ = 110.0  # a macro's read has only the second half of the cycle
-TILE_MHZ = 125.0  # each macro's register is beside it
-SHORT_ROW = 6  # macros. A longer row's read bus is slower than they are, and its tile gets ``SRAM_MHZ``.
-CHIP_MHZ = 118.0  # of a chip of tiles, at which `fast` takes 1.5 ms for its largest product
 MIN_MHZ, MAX_MHZ = 1, 1000
+
+# A read has only the second half of a cycle. That must hold its derated access, and this much more: a gate,
+# the register's setup and the clock's uncertainty, less the lead of the macro's clock.
+_LATE_DERATE, _AFTER_ACCESS_NS = 1.05, 0.45
 
 MAX_LANES = 16  # beyond it the spine outgrows 16 GB
 MAX_MACROS_IN_ROW = 8  # a sub-cache is one row of macros, and a word must cross it in a cycle
@@ -27,7 +29,10 @@ MAX_MACROS_IN_ROW = 8  # a sub-cache is one row of macros, and a word must cross
 
 @dataclass(frozen=True)
 class PhysicalBlock:
-    """``plan`` says which macros each sub-cache is made of. A chip of several lanes has a ``tile``."""
+    """``plan`` says which macros each sub-cache is made of. A chip of several lanes has a ``tile``.
+
+    ``denser_pct`` packs a flat block's cells more tightly than is usual, which gives another placement.
+    """
 
     name: str
     rtl: Design
@@ -35,6 +40,8 @@ class PhysicalBlock:
     plan: Plan | None
     config: ChipConfig
     tile: "PhysicalBlock | None" = None
+    router: str = "megamul"
+    denser_pct: int = 0
 
     @property
     def is_level(self) -> bool:
@@ -69,11 +76,16 @@ def build_block(name: str, config: ChipConfig, clock_mhz: float | None = None) -
         return PhysicalBlock(name, rtl, clock_mhz or LOGIC_MHZ, None, config)
     plan = plan_sub_cache(words)
     rtl = Design(rtl.top, sub_cache.with_macros(rtl.files, plan))
+    clock_mhz = clock_mhz or sram_mhz(plan.macro)
     if name == "chip" and config.lanes > 1:
-        tile = build_block("tile", config, clock_mhz)
-        return PhysicalBlock(name, rtl, clock_mhz or min(CHIP_MHZ, tile.clock_mhz), None, config, tile)
-    usual_mhz = TILE_MHZ if name == "tile" and plan.count <= SHORT_ROW else SRAM_MHZ
-    return PhysicalBlock(name, rtl, clock_mhz or usual_mhz, plan, config)
+        return PhysicalBlock(name, rtl, clock_mhz, None, config, build_block("tile", config, clock_mhz))
+    return PhysicalBlock(name, rtl, clock_mhz, plan, config)
+
+
+def sram_mhz(macro: Macro, corner: str = "tt") -> float:
+    """The clock, in whole MHz, that a block can be expected to meet if it reads that macro in one cycle."""
+    access = timing_for(macro).corners[corner].access
+    return float(math.floor(500 / (_LATE_DERATE * access + _AFTER_ACCESS_NS)))
 
 
 def check_size(name: str, config: ChipConfig) -> None:

@@ -10,16 +10,18 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from megamul_pdk import cache, library, system, tools
+from megamul_pdk import cache, library, precheck, system, tools
 
 from . import signoff
 from .block import PhysicalBlock
 from .hierarchy.project import write_chip, write_tile
-from .project import TYPICAL, write_project
+from .project import write_project
 from .result import Result
 from .run import FinishedStep, Progress, run_steps
 from .synthesis import Synthesis, synthesise
 from .toolset import Toolset
+from .verification import checks_of
+from .verification.step import run_check
 
 MAGIC_CELLS = 5_000  # the most that Magic checks too. It takes about a minute for each 2,000.
 _SIGNED_OFF = "signed_off"
@@ -44,7 +46,8 @@ class RoutedLayout:
         views["synthesised.v"] = project / "netlist.v"
         if self.result.block == "tile":
             views |= {f"{corner}.lib": path for corner, path in state["lib"].items()}
-            views["tt_parasitics.lib"] = Path(state["lib"][TYPICAL]).with_name(f"{top}_tt_parasitics.lib")
+            # Users' scripts know the typical model with the most wire by this name too.
+            views["tt_parasitics.lib"] = state["lib"][f"max_{library.CORNERS['tt']}"]
             views["lef"] = project / "abstract.lef"
         if self.result.block == "tile" or self.result.tile:
             views["sdc"] = project / "signoff.sdc"
@@ -76,8 +79,9 @@ class Placement:
 
 
 def run_folder(block: PhysicalBlock) -> Path:
-    """Blocks with the same RTL and clock share a folder, whichever configuration they came from."""
-    return cache.root() / "harden" / f"{block.name}-{cache.digest(block.rtl_digest, block.period_ns)}"
+    """Blocks with the same RTL and settings share a folder, whichever configuration they came from."""
+    key = cache.digest(block.rtl_digest, block.period_ns, block.router, block.denser_pct)
+    return cache.root() / "harden" / f"{block.name}-{key}"
 
 
 def harden(
@@ -86,23 +90,35 @@ def harden(
     native: Collection[str] = (),
     threads: int | None = None,
     progress: Progress = lambda number, total, title: None,
+    foundry: bool = False,
     gds: Path | None = None,
 ) -> RoutedLayout:
     """Run the steps that have not been run on this input. A second caller waits for the first.
 
-    A chip's tile is hardened first. With ``gds``, the checks read that file in place of the flow's own, and
-    report beside it.
+    A chip's tile is hardened first. ``foundry`` adds the checks that take longest. With ``gds``, the checks
+    read that file in place of the flow's own, and report beside it.
     """
     toolset, threads = Toolset(native), threads or os.cpu_count() or 1
-    tile = _signed_off_tile(block, native, threads, progress)
+    versions = toolset.versions | ({"cf-precheck": precheck.version()} if foundry else {})
+    tile = _signed_off_tile(block, native, threads, progress, foundry=foundry)
     with _project(block) as (folder, synthesis):
         magic = not block.is_level and len(synthesis.instances) <= MAGIC_CELLS and _magic_can_check()
+        checks = checks_of(block, synthesis, foundry=foundry, threads=threads)
         steps = run_steps(
-            folder, toolset, threads=threads, progress=progress, level=_level(block), magic=magic, gds=gds
+            folder,
+            toolset,
+            threads=threads,
+            progress=lambda number, total, title: progress(number, total + len(checks), title),
+            level=_level(block),
+            magic=magic,
+            router=block.router,
+            gds=gds,
         )
-        result = signoff.measure(
-            block, synthesis, steps, toolset.versions, threads, tile.result if tile else None
-        )
+        total = len(steps) + len(checks)
+        for check in checks:
+            progress(len(steps) + 1, total, check.title)
+            steps.append(run_check(check, steps[-1]))
+        result = signoff.measure(block, synthesis, steps, versions, threads, tile.result if tile else None)
         layout = RoutedLayout(result, steps, tile)
         if not gds:
             _publish(layout, folder / _SIGNED_OFF)
@@ -134,7 +150,12 @@ def _level(block: PhysicalBlock) -> str | None:
 
 
 def _signed_off_tile(
-    block: PhysicalBlock, native: Collection[str], threads: int | None, progress: Progress
+    block: PhysicalBlock,
+    native: Collection[str],
+    threads: int | None,
+    progress: Progress,
+    *,
+    foundry: bool = False,
 ) -> RoutedLayout | None:
     if not block.tile:
         return None
@@ -142,6 +163,7 @@ def _signed_off_tile(
         block.tile,
         native=native,
         threads=threads,
+        foundry=foundry,
         progress=lambda number, total, title: progress(number, total, f"Tile: {title}"),
     )
     layout.require_signed_off()

@@ -50,7 +50,7 @@ _TUNING: dict[str, Any] = {
     "PL_ROUTABILITY_DRIVEN": False,
     "IO_PIN_MIN_DISTANCE": 2,
     "DESIGN_REPAIR_MAX_WIRE_LENGTH": 400,
-    # The rest is for OpenROAD's router, which an exported project uses. Spare tracks on the two crowded
+    # The rest is for OpenROAD's router, which an exported project uses too. Spare tracks on the two crowded
     # layers make its work easier.
     "GRT_LAYER_ADJUSTMENTS": [0.99, 0.55, 0.45, 0.25, 0.2, 0.2],
     "RT_MAX_LAYER": "met4",
@@ -87,7 +87,7 @@ def write_project(block: PhysicalBlock, synthesis: Synthesis, folder: Path) -> N
     settings = common_settings(block, placed, "vccd1 vssd1") | {
         "DIE_AREA": [0, 0, plan.width, plan.height],
         "CORE_AREA": plan.core,
-        "PL_TARGET_DENSITY_PCT": round(100 * utilisation) + 6,
+        "PL_TARGET_DENSITY_PCT": round(100 * utilisation) + 6 + block.denser_pct,
         **tuning,
     }
     if placed:
@@ -144,7 +144,6 @@ def copy_sram_views(block: PhysicalBlock, macro: str, folder: Path) -> dict[str,
         shutil.copyfile(view, folder / "macros" / f"{macro}{suffix}")
         return [f"dir::macros/{macro}{suffix}"]
 
-    copy(views.folder / f"{macro}.tt_parasitics.lib", "_tt_parasitics.lib")
     return {
         "gds": copy(views.gds, ".gds"),
         "lef": copy(views.lef, ".lef"),

@@ -1,16 +1,16 @@
 """What a signed-off run measured, as a small file that every later release can open."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, model_validator
 
 RECORDED = Path(__file__).with_name("results")
 """The results that ship with the package, on which reports are built."""
 
 
 class Violations(BaseModel, frozen=True):
-    """Counts from sign-off. A block is signed off when all are zero."""
+    """Counts from sign-off, or None for a check that was not run. Any above 0 fails the block."""
 
     routing: int
     antenna: int
@@ -21,7 +21,16 @@ class Violations(BaseModel, frozen=True):
     macro_geometry: int
     drc: int
     lvs: int
-    ir_drop: int = 0  # from version 2
+    ir_drop: int | None = None  # from version 2
+    # From version 3.
+    equivalence: int | None = None
+    rtl_equivalence: int | None = None
+    slew: int | None = None
+    coupled_hold: int | None = None
+    macro_drc: int | None = None
+    macro_lvs: int | None = None
+    transistor_lvs: int | None = None
+    foundry_drc: int | None = None
 
 
 class StepCost(BaseModel, frozen=True):
@@ -32,7 +41,7 @@ class StepCost(BaseModel, frozen=True):
 class Result(BaseModel, frozen=True):
     """One hardened block. docs/reference/flow.md explains each field."""
 
-    version: Literal[1, 2] = 2
+    version: Literal[1, 2, 3] = 3
     block: str
     top: str
     config: dict[str, int | bool | str]
@@ -68,6 +77,20 @@ class Result(BaseModel, frozen=True):
     border_slack_ns: dict[str, float] | None = None
     tile: "Result | None" = None
 
+    # From version 3, in which ``clock_mhz`` is lowered from the target until everything passes together.
+    target_mhz: float
+    slow_clock_mhz: float | None = None
+    coupled_hold_slack_ns: dict[str, float] | None = None
+    router: str = "megamul"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _migrate(cls, fields: Any) -> Any:
+        """Earlier versions kept the target as ``clock_mhz``."""
+        if isinstance(fields, dict) and "clock_mhz" in fields:
+            return {"target_mhz": fields["clock_mhz"], **fields}
+        return fields
+
     @property
     def signed_off(self) -> bool:
         return not any(self.violations.model_dump().values())
@@ -86,7 +109,7 @@ class Result(BaseModel, frozen=True):
         )
 
     def text(self) -> str:
-        return self.model_dump_json(indent=2, exclude_none=True) + "\n"
+        return self.model_dump_json(indent=2) + "\n"
 
 
 def read_result(path: Path) -> Result:

@@ -1,6 +1,7 @@
 """From the steps' metrics to a result, and from a result to a verdict."""
 
 import dataclasses
+import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -25,8 +26,16 @@ _CHECKS = {
     "macro_geometry": ("Megamul.MacroGeometry", "macros missing from the GDS", "macros.rpt"),
     "lvs": ("Megamul.LVS", "differences between layout and netlist", "lvs.rpt"),
     "drc": ("Megamul.DRC", "design-rule violations", "drc.rpt"),
+    "equivalence": ("Megamul.Equivalence", "differences from the synthesised netlist", "equivalence.rpt"),
+    "slew": ("Megamul.Timing", "slews or loads beyond the libraries' limits", "summary.rpt"),
+    "rtl_equivalence": ("Megamul.RtlEquivalence", "differences from the RTL", "equivalence.rpt"),
+    "coupled_hold": ("Megamul.Margins", "hold violations under crosstalk", "hold.rpt"),
+    "macro_drc": ("Megamul.InsideMacros", "design-rule violations in macros", "macro_drc.rpt"),
+    "macro_lvs": ("Megamul.InsideMacros", "differences between macros and their netlists", "macro_lvs.rpt"),
+    "transistor_lvs": ("Megamul.Transistors", "differences among the transistors", "transistors.rpt"),
+    "foundry_drc": ("Megamul.Foundry", "findings of ChipFoundry's decks", "foundry.rpt"),
 }
-_HEADROOM_VOLTS = 1.8 - 1.6  # from the supply at the ports to the least that the cells are timed at
+_HEADROOM_VOLTS = 0.2  # from 1.8 at the ports to 1.6, the least that the cells are timed at
 _AREA_BY_CLASS = "design__instance__area__class:"
 _MACRO_FINDING = "megamul__macro_drc__count:"
 
@@ -39,7 +48,7 @@ def measure(
     threads: int,
     tile: Result | None = None,
 ) -> Result:
-    """A metric that is missing raises, so that a check which did not run can never read as passed."""
+    """A check that did not run never reads as passed: an optional one counts None, and another raises."""
     metrics = steps[-1].state["metrics"]
 
     def by_corner(metric: str, wires: Sequence[str] = ("nom", "min", "max")) -> dict[str, list[Any]]:
@@ -54,9 +63,16 @@ def measure(
     # A tile's ports have only a budget. The chip times them.
     period = "megamul__inner_period" if block.name == "tile" else "megamul__period"
     fmax_mhz = {corner: round(1000 / ns, 1) for corner, (ns,) in by_corner(period, ["nom"]).items()}
-    # The drop was solved at the stated clock, and power follows the clock.
+    # The drop was solved at the target, and power follows the clock.
     both_drops = sum(metrics[f"ir__drop__worst__net:{net}"] for net in ("VPWR", "VGND"))
     slow_sag_volts = both_drops * fmax_mhz["ss"] / block.clock_mhz
+
+    def passing_mhz(corner: str) -> float:
+        """Never above the target, since hold at the ports gets harder as the period shrinks."""
+        limits = [1000 / max(by_corner(period)[corner]), block.clock_mhz * _HEADROOM_VOLTS / both_drops]
+        if tile:
+            limits.append({"tt": tile.clock_mhz, "ss": tile.slow_clock_mhz or 0}[corner])
+        return min(block.clock_mhz, math.floor(10 * min(limits)) / 10)
 
     violations = Violations(
         routing=metrics["route__drc_errors"],
@@ -70,6 +86,14 @@ def measure(
         drc=metrics["megamul__drc__count"],
         lvs=metrics["megamul__lvs__count"],
         ir_drop=int(slow_sag_volts > _HEADROOM_VOLTS),
+        equivalence=metrics["megamul__equivalence__count"],
+        rtl_equivalence=metrics.get("megamul__rtl_equivalence__count"),
+        slew=metrics["megamul__beyond_limits__count"],
+        coupled_hold=metrics["megamul__coupled_hold__count"],
+        macro_drc=tile.violations.macro_drc if tile else metrics.get("megamul__macro_drc__errors"),
+        macro_lvs=tile.violations.macro_lvs if tile else metrics.get("megamul__macro_lvs__count"),
+        transistor_lvs=metrics.get("megamul__transistor_lvs__count"),
+        foundry_drc=metrics.get("megamul__foundry_drc__count"),
     )
     findings: dict[str, dict[str, int]] = defaultdict(dict)
     for name, count in metrics.items():
@@ -81,7 +105,7 @@ def measure(
     leakage_mw = 1000 * by_corner("megamul__leakage", ["nom"])["tt"][0]
     optional: dict[str, Any] = {}
     if macros or tile:
-        optional["fmax_with_parasitics_mhz"] = round(1000 / metrics["megamul__period_with_parasitics"], 1)
+        optional["fmax_with_parasitics_mhz"] = round(1000 / max(by_corner(period)["tt"]), 1)
     if tile:
         tiles = block.config.lanes
         macros.update({name: tiles * count for name, count in tile.macros.items()})
@@ -106,10 +130,17 @@ def measure(
         },
         macros=macros,
         wire_length_mm=round(metrics["route__wirelength"] / 1000, 1),
-        clock_mhz=block.clock_mhz,
+        target_mhz=block.clock_mhz,
+        clock_mhz=passing_mhz("tt"),
+        slow_clock_mhz=passing_mhz("ss"),
         fmax_mhz=fmax_mhz,
         setup_slack_ns=worst("timing__setup__ws"),
         hold_slack_ns=worst("timing__hold__ws"),
+        coupled_hold_slack_ns={
+            corner: round(metrics[f"megamul__coupled_hold__ws__corner:{corner}"], 3)
+            for corner in ("ss", "ff")
+        },
+        router=block.router,
         slew_violations={c: max(n) for c, n in by_corner("design__max_slew_violation__count").items()},
         leakage_mw=leakage_mw,
         ir_drop_mv=round(1000 * metrics["ir__drop__worst"], 2),

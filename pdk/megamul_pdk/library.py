@@ -24,7 +24,7 @@ _LAYOUT_LIST = f"libs.tech/librelane/{NAME}/pnr_excluded.cells"
 FILES = (
     *(f"{_CELLS}/lib/{NAME}__{corner}.lib" for corner in CORNERS.values()),
     *(f"{_CELLS}/techlef/{NAME}__{wires}.tlef" for wires in _WIRES),
-    *(f"{_CELLS}/{view}/{NAME}.{view}" for view in ("lef", "gds", "cdl")),
+    *(f"{_CELLS}/{view}/{NAME}.{view}" for view in ("lef", "gds", "cdl", "spice")),
     *(f"libs.tech/librelane/rules.openrcx.sky130A.{wires}.calibre" for wires in _WIRES),
     *(f"libs.tech/klayout/tech/sky130A.{suffix}" for suffix in ("lyt", "lyp", "map")),
     _MAGIC_TECH,
@@ -49,6 +49,11 @@ def liberty(corner: str = "tt") -> Path:
 def lefs() -> list[Path]:
     """The technology LEF for nominal wires, then the cells' abstracts."""
     return [_file(f"{_CELLS}/techlef/{NAME}__nom.tlef"), _file(_CELL_LEF)]
+
+
+def transistors() -> Path:
+    """Every cell in SPICE."""
+    return _file(f"{_CELLS}/spice/{NAME}.spice")
 
 
 def magic_technology() -> Path:

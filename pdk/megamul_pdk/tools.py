@@ -72,8 +72,9 @@ OPENROAD = Tool("openroad", "0.0.1", PROGRAMS)
 STA = Tool("sta", "0.0.1", PROGRAMS)  # OpenSTA inside OpenROAD: its scripts must read the LEF files too
 MAGIC = Tool("magic", "8.3.486", LAYOUT)
 LIBRELANE = Tool("librelane", "3.0.17", LAYOUT)
+NGSPICE = Tool("ngspice", "41", Environment("ngspice", ("ngspice==41",)))
 
-ALL = (VERILATOR, IVERILOG, YOSYS, OPENROAD, STA, MAGIC, LIBRELANE)
+ALL = (VERILATOR, IVERILOG, YOSYS, OPENROAD, STA, MAGIC, LIBRELANE, NGSPICE)
 
 
 def magic_problem() -> str | None:

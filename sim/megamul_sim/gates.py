@@ -31,12 +31,13 @@ _QUALIFIERS = {
 
 
 class GatesBackend(HostBackend):
-    """No delays are annotated: this checks logic and reset, and leaves timing to the static analysis.
+    """Without ``sdf`` this checks logic and reset, and leaves timing to the static analysis.
 
     Args:
         files: The module ``top`` and a model of all that it instantiates. RTL will do as well as gates.
         waveform: A VCD file of every net, which is also the switching activity that OpenSTA reads.
-        period_ns: The clock's period in that file.
+        period_ns: The clock's period, in that file and against the delays.
+        sdf: Delays, which ``delays.timed`` gives along with ``files``.
         stall_seed: If given, all three streams pause at random.
         timeout: Seconds of silence after which the simulator counts as hung.
     """
@@ -51,13 +52,14 @@ class GatesBackend(HostBackend):
         top: str = TOP,
         waveform: str | os.PathLike[str] | None = None,
         period_ns: float = 10.0,
+        sdf: Path | None = None,
         stall_seed: int | None = None,
         timeout: float = TIMEOUT,
     ) -> None:
         pins = chip_pins(config, top)
-        if waveform is None:  # OpenSTA needs every cell's pins in it
+        if waveform is None and sdf is None:  # both name every cell's pins
             files = inlined(files)
-        icarus = Icarus(files, pins, waveform=waveform, period_ns=period_ns, timeout=timeout)
+        icarus = Icarus(files, pins, waveform=waveform, period_ns=period_ns, sdf=sdf, timeout=timeout)
         self.process = icarus.process
         super().__init__(config, _PinBench(icarus, config, stall_seed))
 

@@ -15,7 +15,9 @@ from .repairs import PIN_DEPTH_UM
 
 OPENRAM = Wheel("openram", "1.2.48")
 # OpenRAM needs NumPy 1. Its routes follow the order of Python's sets, so Python is pinned too.
-PYTHON = Environment("openram", conda=("python=3.12", "pip"), pip=("numpy==1.26.4",))
+PYTHON = Environment("openram", conda=("python=3.12", "pip"), pip=("numpy==1.26.4", "klayout==0.30.14"))
+
+_PROGRAM = Path(__file__).with_name("openram_run")
 
 # Files that the technology insists on finding, for simulations and checks that are not run here.
 _UNREAD_FILES = ("ngspice/sky130.lib.spice", "magic/sky130A.magicrc", "netgen/setup.tcl")
@@ -25,18 +27,19 @@ def compiled(macro: Macro) -> Path:
     """The cache folder that holds OpenRAM's own views of ``macro``, built now if need be."""
     cells = _cell_files()
     # The speed-ups are not in the key, because they must not change the result.
-    key = cache.digest(OPENRAM.version, PYTHON.conda, PYTHON.pip, _options(macro), cells)
+    mends = [_PROGRAM / "__main__.py", *sorted(_PROGRAM.glob("mends/*.py"))]
+    key = cache.digest(OPENRAM.version, PYTHON.conda, PYTHON.pip, _options(macro), cells, mends)
     return cache.entry("openram", f"{macro.name}-{key}", lambda folder: run_openram(macro, folder))
 
 
-def run_openram(macro: Macro, folder: Path, *, stock: bool = False) -> None:
-    """Write OpenRAM's views and its log to ``folder``. With ``stock``, run it without the speed-ups."""
+def run_openram(macro: Macro, folder: Path, *, speed_ups: bool = True, mends: bool = True) -> None:
+    """Write OpenRAM's views and its log to ``folder``. With neither option, it runs as it is shipped."""
     python, package = PYTHON.prefix() / "bin" / "python", OPENRAM.folder()
     print(f"Running OpenRAM for {macro.words} × {macro.width} (first use only)", file=sys.stderr)
     with tempfile.TemporaryDirectory(prefix="megamul-openram-") as name:
         scratch = Path(name)
         _lay_out_technology(package / "openram" / "technology" / "sky130", scratch)
-        shutil.copytree(Path(__file__).with_name("openram_run"), scratch / "openram_run")
+        shutil.copytree(_PROGRAM, scratch / "openram_run")
         options = {**_options(macro), "output_path": str(folder.resolve()), "pin_depth_um": PIN_DEPTH_UM}
         config = scratch / "macro_options.py"
         config.write_text("".join(f"{name} = {value!a}\n" for name, value in options.items()))
@@ -51,7 +54,14 @@ def run_openram(macro: Macro, folder: Path, *, stock: bool = False) -> None:
             "PDK_ROOT": str(scratch),
         }
         done = subprocess.run(
-            [python, "-m", "openram_run", config, *(["--stock"] if stock else [])],
+            [
+                python,
+                "-m",
+                "openram_run",
+                config,
+                *["--slow"] * (not speed_ups),
+                *["--unmended"] * (not mends),
+            ],
             cwd=scratch,
             env=variables,
             stdout=subprocess.PIPE,

@@ -6,13 +6,13 @@ from .timing import Timing
 
 # Times are in ns and capacitances in pF.
 _INPUT_CAPACITANCE = 0.00689  # OpenRAM's figure for its flip-flop
-_MAX_LOAD = 0.05  # the largest that was simulated; the delays hold for any load up to it
-_MAX_CLOCK_TRANSITION = 0.5  # likewise
+MAX_LOAD = 0.05  # the largest that was simulated; the delays hold for any load up to it
+MAX_CLOCK_TRANSITION = 0.5  # likewise
 _MAX_INPUT_TRANSITION = 0.75  # assumed
-_OUTPUT_TRANSITION = 0.5  # assumed: the simulations gave 0.25 with extracted bit cells, and 1.3 without
 
 
-def liberty(macro: Macro, area_um2: float, corner: str, timing: Timing) -> str:
+def liberty(macro: Macro, area_um2: float, corner: str, timing: Timing, simulated: Macro) -> str:
+    """``simulated`` is the macro whose layout gave ``timing``."""
     return render(
         "macro.lib",
         macro=macro,
@@ -21,8 +21,8 @@ def liberty(macro: Macro, area_um2: float, corner: str, timing: Timing) -> str:
         corner=corner,
         timing=timing,
         input_capacitance=_INPUT_CAPACITANCE,
-        max_load=_MAX_LOAD,
-        max_clock_transition=_MAX_CLOCK_TRANSITION,
+        max_load=MAX_LOAD,
+        max_clock_transition=MAX_CLOCK_TRANSITION,
         max_input_transition=_MAX_INPUT_TRANSITION,
-        output_transition=_OUTPUT_TRANSITION,
+        simulated=simulated,
     )

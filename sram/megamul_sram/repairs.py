@@ -4,11 +4,13 @@ import re
 from collections.abc import Callable
 
 from .macro import Macro
-from .timing import CORNERS
 
 # Gate area in µm² behind an input pin, from the macro's netlist. Without it, no antenna check sees the pin.
 _FLIP_FLOP_GATE_AREA = 0.6
 _CLOCK_GATE_AREA = 0.222
+
+# The model shows when data is unknown, not how fast a macro is. These suit any period from 8 ns.
+_MODEL_ACCESS_NS, _MODEL_RETAIN_NS = 3.05, 1.18
 
 PIN_DEPTH_UM = 0.68
 """How far a signal pin reaches in from the border, up to the spacing rule from the obstruction behind it.
@@ -36,13 +38,12 @@ def repair_lef(lef: str, macro: Macro) -> str:
 
 
 def repair_verilog(verilog: str, macro: Macro) -> str:
-    """The model, made quiet, exactly as deep as the macro, and as slow as its typical corner."""
-    typical = CORNERS["tt"]
+    """The model, made quiet, and exactly as deep as the macro."""
     for parameter, value in (
         ("VERBOSE", 0),
         ("RAM_DEPTH", macro.words),
-        ("DELAY", typical.access),
-        ("T_HOLD", typical.retain),
+        ("DELAY", _MODEL_ACCESS_NS),
+        ("T_HOLD", _MODEL_RETAIN_NS),
     ):
         verilog = _replace(rf"parameter {parameter} = .*", f"parameter {parameter} = {value};", verilog)
     return "`timescale 1ns / 1ps\n" + _replace(r" *// FIXME: This delay is arbitrary.\n", "", verilog)

@@ -1,16 +1,15 @@
-"""The timing that macros are signed off against, in place of OpenRAM's own estimate.
+"""The timing that macros are signed off against: ngspice runs of their own layouts, which ship as files."""
 
-The figures are the worst cases in a third party's SPICE runs of a 512 × 32 macro, without wire parasitics
-(Jordanplus/arvinsa-rtl-gds, decision 0010). docs/reference/sram.md lists what they leave unknown.
-"""
+import json
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 
-from dataclasses import dataclass, replace
+from .macro import Macro
+
+RECORDED = Path(__file__).with_name("characterised")
 
 CHARACTERISED_ROWS = 128
-"""Rows of that macro. More rows mean longer bit lines, and reads that are slower than these figures."""
-
-PARASITICS_FACTOR = 1.65
-"""The most that extracted bit cells stretched a read in the same runs."""
+"""Of the largest macro there. More rows mean longer bit lines, and reads that are slower than its own."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,10 +17,11 @@ class Timing:
     """One corner. Times are in ns.
 
     Attributes:
-        access: From the falling clock edge to settled read data.
+        access: From the falling clock edge to read data.
         retain: From the next rising edge to the loss of that data.
-        hold: How long an input must stay after the rising edge. Setup was negative, and is taken as zero.
+        hold: How long an input must stay after the rising edge. It may arrive as late as that edge.
         high, low, period: The shortest phases and period of the clock.
+        transition: Of the read data, from 20% to 80%.
     """
 
     volts: float
@@ -32,21 +32,47 @@ class Timing:
     high: float
     low: float
     period: float
-
-    def with_parasitics(self) -> "Timing":
-        """The pessimistic case. Data is lost no later, since that would only ease a hold check."""
-        slower = ("access", "high", "low", "period")
-        return replace(self, **{name: round(getattr(self, name) * PARASITICS_FACTOR, 2) for name in slower})
+    transition: float
 
 
-CORNERS = {
-    "tt": Timing(
-        volts=1.80, celsius=25, access=3.05, retain=1.18, hold=0.24, high=0.80, low=2.80, period=5.62
-    ),
-    "ss": Timing(
-        volts=1.60, celsius=100, access=5.70, retain=2.70, hold=0.43, high=1.83, low=4.67, period=9.37
-    ),
-    "ff": Timing(
-        volts=1.95, celsius=-40, access=1.87, retain=0.70, hold=0.16, high=0.47, low=1.74, period=3.50
-    ),
-}
+@dataclass(frozen=True)
+class Characterisation:
+    """The timing of ``macro`` at each corner. ``layout`` is a digest of the GDS that was simulated."""
+
+    macro: Macro
+    layout: str
+    corners: dict[str, Timing]
+
+    def text(self) -> str:
+        return json.dumps(asdict(self), indent=2) + "\n"
+
+
+def recorded() -> list[Characterisation]:
+    """From the smallest macro to the largest."""
+    files = (json.loads(path.read_text()) for path in RECORDED.glob("*.json"))
+    found = [
+        Characterisation(
+            Macro(**file["macro"]),
+            file["layout"],
+            {corner: Timing(**figures) for corner, figures in file["corners"].items()},
+        )
+        for file in files
+    ]
+    return sorted(found, key=lambda each: (each.macro.rows * each.macro.columns, each.macro.name))
+
+
+def timing_for(macro: Macro) -> Characterisation:
+    """Its own, if it was simulated. Else the smallest that has as many rows and columns, or the largest.
+
+    A smaller macro loses its data sooner, so borrowed figures keep it no longer than any that was simulated.
+    """
+    known = recorded()
+    if own := [each for each in known if each.macro == macro]:
+        return own[0]
+    larger = (each for each in known if each.macro.rows >= macro.rows and each.macro.columns >= macro.columns)
+    lender = next(larger, known[-1])
+    corners = {
+        corner: replace(timing, retain=min(each.corners[corner].retain for each in known))
+        for corner, timing in lender.corners.items()
+    }
+    return replace(lender, corners=corners)

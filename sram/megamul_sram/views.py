@@ -4,14 +4,14 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from megamul_pdk import cache
+from megamul_pdk import cache, library
 
 from .compiler import compiled
 from .liberty import liberty
 from .macro import Macro
 from .rendering import render
 from .repairs import repair_lef, repair_verilog, size_um
-from .timing import CORNERS
+from .timing import Characterisation, timing_for
 
 _COPIED = (".gds", ".spice", ".lvs.spice")
 
@@ -24,6 +24,7 @@ class Views:
     folder: Path
     width_um: float
     height_um: float
+    timing: Characterisation
 
     @property
     def area_mm2(self) -> float:
@@ -53,14 +54,14 @@ class Views:
         return self._file(".spice")
 
     @property
-    def liberty(self) -> dict[str, Path]:
-        """The sign-off timing at ``tt``, ``ss`` and ``ff``."""
-        return {corner: self._file(f".{corner}.lib") for corner in CORNERS}
+    def lvs_spice(self) -> Path:
+        """The same with the bit cells' parasitic transistors, as an extraction finds them."""
+        return self._file(".lvs.spice")
 
     @property
-    def pessimistic_liberty(self) -> dict[str, Path]:
-        """The same, with an allowance for wire parasitics."""
-        return {corner: self._file(f".{corner}_parasitics.lib") for corner in CORNERS}
+    def liberty(self) -> dict[str, Path]:
+        """At ``tt``, ``ss``, ``ff`` and ``ss_cold``."""
+        return {corner: self._file(f".{corner}.lib") for corner in self.timing.corners}
 
     @property
     def files(self) -> list[Path]:
@@ -70,8 +71,9 @@ class Views:
         return self.folder / f"{self.macro.name}{suffix}"
 
 
-def views(macro: Macro) -> Views:
-    """The views of ``macro``. The first call for a size runs OpenRAM, which takes up to minutes."""
+def views(macro: Macro, timing: Characterisation | None = None) -> Views:
+    """With the packaged timing, unless another is given. The first call for a size runs OpenRAM."""
+    timing = timing or timing_for(macro)
     raw = compiled(macro)
     lef = (raw / f"{macro.name}.lef").read_text()
     width, height = size_um(lef)
@@ -80,9 +82,10 @@ def views(macro: Macro) -> Views:
         ".v": repair_verilog((raw / f"{macro.name}.v").read_text(), macro),
         ".blackbox.v": render("blackbox.v", macro=macro, ports=macro.ports),
     }
-    for corner, timing in CORNERS.items():
-        for name, figures in ((corner, timing), (f"{corner}_parasitics", timing.with_parasitics())):
-            texts[f".{name}.lib"] = liberty(macro, width * height, name, figures)
+    for corner, figures in timing.corners.items():
+        texts[f".{corner}.lib"] = liberty(macro, width * height, corner, figures, timing.macro)
+    # Users' scripts know the timing with wires by these names too.
+    texts |= {f".{corner}_parasitics.lib": texts[f".{corner}.lib"] for corner in library.CORNERS}
 
     def write(folder: Path) -> None:
         for suffix in _COPIED:
@@ -92,4 +95,4 @@ def views(macro: Macro) -> Views:
 
     # An entry apart from OpenRAM's, so that a better repair does not cost another run.
     folder = cache.entry("sram", f"{macro.name}-{cache.digest(raw.name, texts)}", write)
-    return Views(macro, folder, width, height)
+    return Views(macro, folder, width, height, timing)

@@ -30,6 +30,10 @@ top.shapes(met2).insert(wires)
 top.shapes(met4).insert(db.Box(0, 0, 1000, 1000))
 top.shapes(met4).insert(db.Box(1100, 0, 2100, 1000))
 
+# Another, on met3, between a plate and the macro's supply ring.
+(ring,) = (each.bbox() for each in top.each_inst() if each.cell.name == macro)
+top.shapes(layout.layer(70, 20)).insert(db.Box(1000, 1000).moved(ring.right + 600, ring.bottom + 800))
+
 # A macro that lost its gates.
 for cell in layout.cell(macro).called_cells():
     layout.cell(cell).shapes(poly).clear()

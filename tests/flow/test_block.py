@@ -4,9 +4,10 @@ import json
 import pytest
 
 from megamul._cli import run
-from megamul_flow.block import build_block
+from megamul_flow.block import build_block, sram_mhz
 from megamul_flow.toolset import Toolset
 from megamul_rtl.config import PRESETS
+from megamul_sram.timing import timing_for
 
 MINI = PRESETS["mini"]
 
@@ -24,15 +25,15 @@ def test_the_hash_follows_the_rtl_and_nothing_else():
     assert build_block("sub_cache", dataclasses.replace(MINI, cache_words=128)).rtl_digest != digest
 
 
-@pytest.mark.parametrize(
-    ("macros_in_row", "asked", "chip_mhz", "tile_mhz"),
-    [(6, None, 118, 125), (6, 90, 90, 90), (8, None, 110, 110)],
-)
-def test_a_chip_is_asked_for_no_faster_clock_than_its_tile(macros_in_row, asked, chip_mhz, tile_mhz):
-    chip = build_block(
-        "chip", dataclasses.replace(PRESETS["shuttle"], cache_words=2048 * macros_in_row), asked
-    )
-    assert (chip.clock_mhz, chip.tile.clock_mhz) == (chip_mhz, tile_mhz)
+@pytest.mark.parametrize("asked", [None, 50])
+def test_a_chip_is_asked_for_the_clock_of_its_tile(asked):
+    chip = build_block("chip", PRESETS["shuttle"], asked)
+    assert chip.clock_mhz == chip.tile.clock_mhz == (asked or sram_mhz(chip.tile.plan.macro))
+
+
+def test_the_usual_clock_leaves_half_a_period_for_the_macros_read():
+    block = build_block("sub_cache", MINI)
+    assert 0.8 < timing_for(block.plan.macro).corners["tt"].access / (block.period_ns / 2) < 0.95
 
 
 def test_the_period_is_never_longer_than_the_clock_allows():
@@ -50,6 +51,8 @@ def test_the_period_is_never_longer_than_the_clock_allows():
         (["--preset", "mini", "--lanes", "2", "--record"], "--record needs a full run"),
         (["--block", "lane", "--place-only", "--record"], "--record needs a full run"),
         (["--block", "lane", "--place-only", "--export"], "cannot go with --place-only"),
+        (["--block", "lane", "--place-only", "--foundry"], "--foundry checks the final GDS"),
+        (["--preset", "shuttle", "--router", "openroad"], "--router openroad is for flat blocks"),
         (["--block", "sub_cache"], "set PDK_ROOT to the folder that holds sky130A"),
     ],
 )
@@ -69,6 +72,16 @@ def test_a_cache_folder_that_librelane_cannot_use_is_refused_at_once(tmp_path, m
     assert run(["harden", "--block", "sub_cache"]) == 1
     assert "which has a space in it: set MEGAMUL_CACHE" in capsys.readouterr().err
     assert not (tmp_path / "a cache" / "tools").exists()
+
+
+@pytest.mark.parametrize(
+    "command", ["harden --block sub_cache --foundry", "sram --words 16 --width 8 --check"]
+)
+def test_the_foundrys_decks_are_not_promised_without_klayout(command, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert run(command.split()) == 1
+    assert "need the program klayout on PATH" in capsys.readouterr().err
 
 
 def test_an_exported_project_holds_every_file_that_it_names(sky130, tmp_path):

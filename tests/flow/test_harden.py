@@ -11,7 +11,7 @@ import pytest
 from layouts import with_metrics
 from megamul._cli import run
 from megamul_flow import netlist
-from megamul_flow.block import build_block
+from megamul_flow.block import build_block, sram_mhz
 from megamul_flow.harden import harden
 from megamul_flow.result import read_result
 from megamul_flow.run import FlowError
@@ -19,6 +19,7 @@ from megamul_pdk.openroad import LAYOUT
 from megamul_rtl.config import PRESETS
 
 CONFIG = dataclasses.replace(PRESETS["mini"], cache_words=64)
+FOUNDRY_CHECKS = ["rtl_equivalence", "macro_drc", "macro_lvs", "transistor_lvs", "foundry_drc"]
 
 pytestmark = pytest.mark.xdist_group("layout")
 
@@ -57,21 +58,40 @@ def test_the_sub_cache_is_signed_off(block, layout):
     layout.require_signed_off()
     result = layout.result
     assert result.macros == {block.plan.macro.name: 1}
-    assert result.fmax_mhz["ff"] > result.fmax_mhz["tt"] > result.clock_mhz == 110
-    assert min(result.hold_slack_ns.values()) > 0
+    assert result.fmax_mhz["ff"] > result.fmax_mhz["tt"] > result.target_mhz == sram_mhz(block.plan.macro)
+    assert result.hold_slack_ns["ff"] >= result.coupled_hold_slack_ns["ff"] > 0
+    assert result.hold_slack_ns["ss"] >= result.coupled_hold_slack_ns["ss"] > 0
     assert result.area_mm2 > block.plan.area_mm2
 
 
 def test_the_fastest_clock_allows_for_the_half_cycle_read(layout):
     result = layout.result
-    shortest_period = 1000 / result.clock_mhz - 2 * result.setup_slack_ns["tt"]
+    shortest_period = 1000 / result.target_mhz - 2 * result.setup_slack_ns["tt"]
     assert 1000 / result.fmax_mhz["tt"] == pytest.approx(shortest_period, rel=0.03)
+
+
+def test_the_stated_clocks_meet_setup_with_the_most_wire_and_ir_drop_together(block, layout, tmp_path):
+    result = layout.result
+    assert result.clock_mhz == result.target_mhz < result.fmax_with_parasitics_mhz <= result.fmax_mhz["tt"]
+    assert 0.97 < result.slow_clock_mhz / result.fmax_mhz["ss"] <= 1.001
+
+    drops = {"ir__drop__worst__net:VPWR": 0.5, "ir__drop__worst__net:VGND": 0.3}
+    sagging = with_metrics(block, layout, tmp_path, drops).result
+    assert sagging.clock_mhz == sagging.slow_clock_mhz == pytest.approx(result.target_mhz / 4, abs=0.1)
+
+
+def test_the_netlist_has_the_layouts_decoupling_and_fill(block, layout):
+    top = block.rtl.top
+    placed = layout.views[f"{top}.def"].read_text().count("__decap_")
+    netlist = layout.views[f"{top}.powered.v"].read_text()
+    assert netlist.count("__decap_") == placed > 0
+    assert netlist.count("__fill_") > 0
 
 
 def test_findings_inside_the_macro_are_counted_by_rule(block, layout):
     rules = layout.result.macro_findings[block.plan.macro.name]
     assert len(rules) > 1
-    assert all(count > 0 for count in rules.values())
+    assert all(count > 0 and rule.endswith("in bit cells") for rule, count in rules.items())
 
 
 def test_the_command_reuses_the_run_and_writes_every_view(block, layout, tmp_path, capsys):
@@ -82,6 +102,7 @@ def test_the_command_reuses_the_run_and_writes_every_view(block, layout, tmp_pat
 
     printed = json.loads(capsys.readouterr().out)
     assert (printed["drc"], printed["lvs"], printed["antenna"]) == (0, 0, 0)
+    assert [check for check, count in printed["violations"].items() if count is None] == FOUNDRY_CHECKS
     assert printed["fmax_mhz"] == layout.result.fmax_mhz
     assert Path(printed["gds"]).parent == output
     suffixes = {path.suffix for path in output.iterdir() if path.stat().st_size}
@@ -157,6 +178,9 @@ def test_a_failure_names_the_step_the_cause_and_the_report(spoiled):
         ("timing__hold_vio__count__corner:min_ff_n40C_1v95", "hold"),
         ("timing__hold_vio__count__corner:max_ss_100C_1v60", "hold"),
         ("megamul__unconstrained__corner:nom_tt_025C_1v80", "unconstrained"),
+        ("megamul__equivalence__count", "equivalence"),
+        ("megamul__beyond_limits__count", "slew"),
+        ("megamul__coupled_hold__count", "coupled_hold"),
     ],
 )
 def test_each_tools_count_reaches_the_verdict(block, layout, tmp_path, metric, check):
@@ -167,9 +191,26 @@ def test_each_tools_count_reaches_the_verdict(block, layout, tmp_path, metric, c
         changed.require_signed_off()
 
 
+@pytest.mark.parametrize(
+    ("metric", "check"),
+    [
+        ("megamul__rtl_equivalence__count", "rtl_equivalence"),
+        ("megamul__macro_drc__errors", "macro_drc"),
+        ("megamul__macro_lvs__count", "macro_lvs"),
+        ("megamul__transistor_lvs__count", "transistor_lvs"),
+        ("megamul__foundry_drc__count", "foundry_drc"),
+    ],
+)
+def test_an_optional_check_counts_only_if_it_ran(block, layout, tmp_path, metric, check):
+    assert getattr(layout.result.violations, check) is None
+    result = with_metrics(block, layout, tmp_path, {metric: 3}).result
+    assert {name: count for name, count in result.violations if count} == {check: 3}
+    assert not result.signed_off
+
+
 def test_ir_drop_must_leave_the_slow_corners_supply_at_the_slow_corners_clock(block, layout, tmp_path):
     def losing(power_volts, ground_volts):
-        to_stated = layout.result.clock_mhz / layout.result.fmax_mhz["ss"]
+        to_stated = layout.result.target_mhz / layout.result.fmax_mhz["ss"]
         drops = {"VPWR": power_volts, "VGND": ground_volts}
         metrics = {f"ir__drop__worst__net:{net}": volts * to_stated for net, volts in drops.items()}
         return with_metrics(block, layout, tmp_path, metrics)

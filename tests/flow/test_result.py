@@ -20,6 +20,20 @@ def test_version_2_still_opens():
     assert result.power_w > 0
 
 
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_earlier_version_keeps_its_clock_and_claims_no_check_that_it_lacked(version):
+    result = read_result(SAMPLE.with_name(f"result_v{version}.json"))
+    assert (result.target_mhz, result.slow_clock_mhz) == (result.clock_mhz, None)
+    assert result.violations.foundry_drc is result.violations.equivalence is None
+
+
+def test_version_3_opens_and_is_written_again_as_it_was():
+    sample = SAMPLE.with_name("result_v3.json")
+    result = read_result(sample)
+    assert result.slow_clock_mhz < result.clock_mhz == result.target_mhz
+    assert json.loads(result.text()) == json.loads(sample.read_text())
+
+
 def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     copy = tmp_path / "result.json"
     copy.write_text(SAMPLE.read_text(), encoding="utf-8-sig", newline="\r\n")
@@ -29,7 +43,7 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 3}, "has version 3, which needs a later megamul"),
+        ({"version": 4}, "has version 4, which needs a later megamul"),
         ({"area_mm2": "large"}, "is not a result file: area_mm2: Input should be a valid number"),
         ({"violations": {}}, "is not a result file: violations.routing: Field required"),
     ],

@@ -9,9 +9,11 @@ import pytest
 from megamul import Coprocessor
 from megamul_flow import netlist
 from megamul_flow.registered_sub_cache import RegisteredSubCache
+from megamul_flow.result import read_result
 from megamul_pdk import cells, library
 from megamul_pdk.tools import STA
 from megamul_rtl.config import PRESETS, ChipConfig
+from megamul_sim.delays import timed
 from megamul_sim.gates import GatesBackend
 from megamul_sim.icarus import ACTIVITY_SCOPE, Icarus, Pins
 
@@ -80,12 +82,12 @@ def routed(sky130):
     return netlist.routed(replace(MINI, cache_words=2 * DEPTH), "sub_cache")
 
 
-def write_and_read(block, gates, words, **options):
+def write_and_read(block, gates, words, models=(), **options):
     """What the block returns from each address, when each is read as the next is written."""
     widths = {"enable": 1, "address": (DEPTH - 1).bit_length()}
     inputs = {f"{port}_{name}": width for port in ("read", "write") for name, width in widths.items()}
     pins = Pins(block.top, inputs | {"write_data": 64}, {"read_data": 64})
-    with Icarus([gates, *block.macro_models, *cells.verilog()], pins, **options) as icarus:
+    with Icarus(models or [gates, *block.macro_models, *cells.verilog()], pins, **options) as icarus:
         outputs = [
             icarus.cycle(
                 write_enable=cycle < DEPTH,
@@ -105,6 +107,15 @@ WORDS = [random.Random(address).getrandbits(64) for address in range(DEPTH)]
 @pytest.mark.xdist_group("layout")
 def test_the_routed_block_keeps_its_words(routed):
     assert write_and_read(routed, routed.files[0], WORDS) == WORDS
+
+
+@pytest.mark.xdist_group("layout")
+@pytest.mark.parametrize(("overclock", "works"), [(1, True), (1.5, False)])
+def test_with_its_delays_the_routed_block_works_at_its_clock_and_not_well_above(routed, overclock, works):
+    gates = routed.files[0]
+    files, sdf = timed(gates, gates.with_suffix(".tt.sdf"), routed.macro_models)
+    period_ns = 1000 / read_result(gates.with_name("result.json")).clock_mhz / overclock
+    assert (write_and_read(routed, gates, WORDS, files, sdf=sdf, period_ns=period_ns) == WORDS) == works
 
 
 @pytest.mark.xdist_group("layout")

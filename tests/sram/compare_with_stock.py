@@ -7,8 +7,8 @@ from sram import stock_layout
 def test_the_speed_ups_change_no_view(tmp_path):
     macro = stock_layout.MACRO
     stock, fast = (tmp_path / name / macro.name for name in ("stock", "fast"))
-    run_openram(macro, stock.parent, stock=True)
-    run_openram(macro, fast.parent)
+    run_openram(macro, stock.parent, speed_ups=False, mends=False)
+    run_openram(macro, fast.parent, mends=False)
 
     for stem in (stock, fast):
         assert stock_layout.digest(stem.with_suffix(".gds")) == stock_layout.DIGEST

@@ -1,4 +1,4 @@
-"""What OpenRAM builds at 16 × 8 without the speed-ups."""
+"""What OpenRAM builds at 16 × 8 as it is shipped."""
 
 import hashlib
 import re

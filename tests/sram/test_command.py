@@ -1,10 +1,16 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
 from megamul._cli import run
-from megamul_sram import views
+from megamul_pdk import precheck
+from megamul_pdk.precheck import Finding
+from megamul_sram import timing, views
+from megamul_sram.characterisation.bench import Bench, Reads
+from megamul_sram.checks import lvs
+from megamul_sram.macro import Macro
 
 
 def test_json_gives_the_area_and_every_view(generate, capsys):
@@ -22,6 +28,45 @@ def test_the_views_are_copied_beside_the_users_files(generate, tmp_path, capsys)
     summary, *files = capsys.readouterr().out.splitlines()
     assert summary == "megamul_sram_16x8_m1: 229.0 × 164.45 µm, 0.0377 mm²"
     assert {*map(Path, files), tmp_path / "notes.txt"} == set(tmp_path.iterdir())
+
+
+def test_characterising_gives_the_liberty_its_figures_and_can_record_them(
+    generate, tmp_path, monkeypatch, capsys
+):
+    def reads(bench, condition, period, hold):
+        return Reads(True, access=9 / condition.volts, retain=1, transition=0.25, clock_delay=0.5)
+
+    monkeypatch.setattr(Bench, "run", reads)
+    monkeypatch.setattr(timing, "RECORDED", shutil.copytree(timing.RECORDED, tmp_path / "recorded"))
+    options = "--words=16", "--width=8", "--characterise", "--record", "--json"
+    assert run(["sram", *options, "-o", str(tmp_path)]) == 0
+    assert timing.timing_for(Macro(16, 8, 1)).corners["tt"].access == 5
+    result = json.loads(capsys.readouterr().out)
+    assert list(result["timing"]) == ["tt", "ss", "ff", "ss_cold"]
+    assert (result["timing"]["tt"]["access"], result["macro_drc"], result["macro_lvs"]) == (5, None, None)
+    liberty = (tmp_path / "megamul_sram_16x8_m1.tt.lib").read_text()
+    assert 'cell_rise (scalar) { values ("5.0"); }' in liberty
+    assert 'rise_transition (scalar) { values ("0.25"); }' in liberty
+
+
+@pytest.mark.parametrize(
+    ("finding", "status"),
+    [
+        (Finding("MR_mcon.CON.10", "sky130_fd_bd_sram__openram_dp_cell", (0, 0, 0.015, 0.17)), 0),
+        (Finding("MR_mcon.CON.10", "sky130_fd_bd_sram__openram_dp_cell", (0, 0, 0.17, 0.17)), 1),
+        (Finding("MR_mcon.CON.10", "megamul_sram_16x8_m1_bank", (0, 0, 0.015, 0.17)), 1),
+        (Finding("m2.2", "sky130_fd_bd_sram__openram_dp_cell", (0, 0, 0.015, 0.17)), 1),
+    ],
+)
+def test_a_check_excuses_only_slivers_in_the_bit_cells(
+    generate, finding, status, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.setattr(precheck, "klayout", lambda: None)
+    monkeypatch.setattr(precheck, "findings", lambda *arguments, **options: [finding])
+    monkeypatch.setattr(lvs, "check", lambda views: [])
+    assert run(["sram", "--words=16", "--width=8", "--check", "-o", str(tmp_path / "out")]) == status
+    assert (tmp_path / "out").exists() == (status == 0)
+    assert ("1 design-rule violations, such as" in capsys.readouterr().err) == (status == 1)
 
 
 @pytest.mark.parametrize(

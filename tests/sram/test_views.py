@@ -6,13 +6,13 @@ import subprocess
 
 import pytest
 
+from megamul_pdk import cache
 from megamul_pdk.tools import LIBRELANE, STA, ToolError
 from megamul_sram import compiler
 from megamul_sram.area import outline
 from megamul_sram.macro import Macro
 from megamul_sram.plan import plan_sub_cache
 from megamul_sram.repairs import repair_lef
-from megamul_sram.timing import CORNERS
 from sram import stock_layout
 
 MACRO = plan_sub_cache(32).macro
@@ -33,8 +33,9 @@ print(json.dumps([bare * layout.dbu**2, min(areas), len(areas)]))
 """
 
 
-def test_the_layout_is_that_of_openram_as_shipped(generate):
-    assert stock_layout.digest(generate(stock_layout.MACRO).gds) == stock_layout.DIGEST
+def test_without_the_mends_the_layout_is_that_of_openram_as_shipped(generate, tmp_path):
+    compiler.run_openram(stock_layout.MACRO, tmp_path, mends=False)
+    assert stock_layout.digest(tmp_path / f"{stock_layout.MACRO.name}.gds") == stock_layout.DIGEST
 
 
 @pytest.mark.parametrize("macro", [MACRO, stock_layout.MACRO])
@@ -98,12 +99,12 @@ def timer(generate, sky130, tmp_path):
     return run
 
 
-@pytest.mark.parametrize(("corner", "pessimistic"), [*((corner, False) for corner in CORNERS), ("tt", True)])
-def test_the_timer_sees_the_corrected_timing(generate, timer, corner, pessimistic):
-    views, timing = generate(MACRO), CORNERS[corner]
-    stretch = 1.65 if pessimistic else 1
+@pytest.mark.parametrize("corner", ["tt", "ss", "ff", "ss_cold"])
+def test_the_timer_sees_the_characterised_timing(generate, timer, corner):
+    views = generate(MACRO)
+    timing = views.timing.corners[corner]
     report = timer(
-        (views.pessimistic_liberty if pessimistic else views.liberty)[corner],
+        views.liberty[corner],
         """
         report_checks -path_delay max -to {dout1[63]} -format end
         report_checks -path_delay min -to {dout1[63]} -format end
@@ -114,9 +115,15 @@ def test_the_timer_sees_the_corrected_timing(generate, timer, corner, pessimisti
         """,
     )
     slacks = [float(slack) for slack in re.findall(r"(\S+) \((?:MET|VIOLATED)\)", report)]
-    expected = [10 - timing.access * stretch, timing.retain, 20, -timing.hold]
-    expected += [20 - timing.period * stretch, 10 - timing.low * stretch]
+    expected = [10 - timing.access, timing.retain, 20, -timing.hold]
+    expected += [20 - timing.period, 10 - timing.low]
     assert slacks == pytest.approx(expected, abs=0.011)
+
+
+def test_the_packaged_timing_is_that_of_todays_layout(generate):
+    """If this fails, run ``megamul sram --characterise --record`` for each packaged macro."""
+    views = generate(MACRO)
+    assert (views.timing.macro, views.timing.layout) == (MACRO, cache.digest(views.gds))
 
 
 def test_every_input_pin_has_a_gate_area_for_the_antenna_check(generate):

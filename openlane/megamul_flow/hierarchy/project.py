@@ -61,12 +61,12 @@ def write_chip(block: PhysicalBlock, synthesis: Synthesis, tile: Path, folder: P
     write_sources(block, synthesis, folder, _CHIP_BORDER, (CONSTRAINTS / "border.sdc").read_text())
     (folder / "macros").mkdir(exist_ok=True)
 
-    def copy(view: str, name: str | None = None) -> list[str]:
-        shutil.copyfile(tile / view, folder / "macros" / (name or view))
-        return [f"dir::macros/{name or view}"]
+    def copy(view: str) -> list[str]:
+        shutil.copyfile(tile / view, folder / "macros" / view)
+        return [f"dir::macros/{view}"]
 
     models = {path.name.split(".")[1]: path.name for path in sorted(tile.glob(f"{result.top}.*_*.lib"))}
-    copy(models.pop("tt_parasitics"), f"{result.top}_tt_parasitics.lib")
+    del models["tt_parasitics"]  # another name for one of the corners
     files = {
         "gds": copy(f"{result.top}.gds"),
         "lef": copy(f"{result.top}.lef"),

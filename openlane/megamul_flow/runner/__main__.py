@@ -33,6 +33,7 @@ def main() -> int:
     parser.add_argument("--netgen", help="its version, to have it compare layout and netlist as well")
     parser.add_argument("--level", choices=["tile", "chip"], help="of the hierarchical flow")
     parser.add_argument("--magic", action="store_true", help="have it check the design rules as well")
+    parser.add_argument("--router", choices=sequences.ROUTERS, default="megamul", help="of a flat block")
     parser.add_argument("--place-only", action="store_true")
     parser.add_argument("--until", help="the last step to run")
     parser.add_argument("--gds", type=Path, help="check this file instead; the checks' folders go beside it")
@@ -59,7 +60,9 @@ def main() -> int:
     if options.level:
         kinds = sequences.level(is_tile=options.level == "tile", **extent)
     else:
-        kinds = sequences.flat(macros=bool(config["MACROS"]), magic=options.magic, **extent)
+        kinds = sequences.flat(
+            macros=bool(config["MACROS"]), magic=options.magic, router=options.router, **extent
+        )
     key = keys.digest(options.tools, options.pdk_root, netlist.read_text())
 
     for number, kind in enumerate(kinds, 1):

@@ -18,18 +18,23 @@ from .placement.steps import (
 )
 from .power.supply import SolveSupply
 from .repeated import after_repair
-from .routing.steps import GridRoute
+from .routing.steps import GridRoute, OpenRoadRoute
 from .timing.estimate import PlacedClock
 from .timing.extraction import Extract
-from .timing.repair import NearHold, NearSetup, RepairRoutedHold
+from .timing.repair import Margins, NearSetup, RepairRouted
 from .timing.signoff import ChipTiming, TileTiming
 from .views.picture import Picture
 from .views.steps import StreamOut, WriteAbstract, WriteModels
 
 FIRST_GDS_CHECK = checks.MacroGeometry
 
+ROUTERS = {"megamul": GridRoute, "openroad": OpenRoadRoute}
 
-def flat(*, macros: bool, magic: bool, netgen: bool, place_only: bool) -> list[Any]:
+# A repair moves other wires, and so may need another. A round is free once nothing is left to repair.
+_QUICK_ROUNDS, _FULL_ROUNDS = 6, 2
+
+
+def flat(*, macros: bool, magic: bool, netgen: bool, place_only: bool, router: str = "megamul") -> list[Any]:
     placing = [
         OpenROAD.Floorplan,
         Odb.ManualMacroPlacement,
@@ -46,7 +51,8 @@ def flat(*, macros: bool, magic: bool, netgen: bool, place_only: bool) -> list[A
     ]
     if place_only:
         return [*placing, PlacedClock]
-    return placing + _finishing(ChipTiming, views=[WriteAbstract, WriteModels], magic=magic, netgen=netgen)
+    views = [WriteAbstract, WriteModels]
+    return placing + _finishing(ChipTiming, route=ROUTERS[router], views=views, magic=magic, netgen=netgen)
 
 
 def level(*, is_tile: bool, netgen: bool, place_only: bool) -> list[Any]:
@@ -61,25 +67,28 @@ def level(*, is_tile: bool, netgen: bool, place_only: bool) -> list[Any]:
 
 
 def _finishing(
-    timing: Any, *, late_clocks: bool = False, views: Sequence[Any] = (), magic: bool = False, netgen: bool
+    timing: Any,
+    *,
+    route: Any = GridRoute,
+    late_clocks: bool = False,
+    views: Sequence[Any] = (),
+    magic: bool = False,
+    netgen: bool,
 ) -> list[Any]:
     """From a placed design to a checked GDS.
 
-    Hold is repaired on the real wires: once with a margin, and again if sign-off still finds a failure.
+    Hold and slews are repaired on the real wires: until they have a margin at the extreme corners, and again
+    while sign-off finds a failure at another.
     """
+    repair = [RepairRouted, *map(after_repair, (route, Extract, Margins))]
     return [
-        GridRoute,
+        route,
         Extract,
-        NearHold,
+        Margins,
         *([NearSetup] if late_clocks else []),
-        RepairRoutedHold,
-        after_repair(GridRoute),
-        after_repair(Extract),
+        *repair * _QUICK_ROUNDS,
         timing,
-        RepairRoutedHold,
-        after_repair(GridRoute),
-        after_repair(Extract),
-        after_repair(timing),
+        *[*repair, after_repair(timing)] * _FULL_ROUNDS,
         OpenROAD.CheckAntennas,
         SolveSupply,
         *views,

@@ -63,15 +63,14 @@ def synthesise(block: PhysicalBlock) -> Synthesis:
     """Synthesise a block, or find that done already."""
     recipe = [_HERE / name for name in ("synthesis.tcl", "gates.v", "gate_map.v")]
     rtl = {name: _as_gates(text) for name, text in block.rtl.files.items()}
-    blackboxes = {f"{name}.v": views.blackbox.read_text() for name, views in block.macros.items()}
+    macros = blackboxes(block)
     dont_use = [*library.broken_cells(), *UNWANTED_CELLS, *_SLOW_CELLS]
     if block.tile:
-        tile = f"{block.tile.rtl.top}.v"
-        blackboxes[tile] = rtl.pop(tile)
+        del rtl[f"{block.tile.rtl.top}.v"]
         dont_use.remove(_ENABLED_FLIP_FLOPS)  # most of a spine is queues, and this halves their cells
 
     def run(folder: Path) -> None:
-        for part, files in (("rtl", rtl), ("macros", blackboxes)):
+        for part, files in (("rtl", rtl), ("macros", macros)):
             (folder / part).mkdir()
             for name, text in files.items():
                 (folder / part / name).write_text(text)
@@ -79,17 +78,28 @@ def synthesise(block: PhysicalBlock) -> Synthesis:
         variables["TMPDIR"] = "."  # Yosys does not quote the paths in its scripts for ABC
         YOSYS.run("-q", "-l", "yosys.log", "-c", recipe[0], cwd=folder, variables=variables)
 
-    key = cache.digest(block.rtl.top, rtl, blackboxes, recipe, dont_use, library.liberty(), YOSYS.version)
+    key = cache.digest(block.rtl.top, rtl, macros, recipe, dont_use, library.liberty(), YOSYS.version)
     return Synthesis(cache.entry("netlists", key, run) / "netlist.v")
+
+
+def blackboxes(block: PhysicalBlock) -> dict[str, str]:
+    """Verilog that gives the ports of each SRAM, or of the tile, by its file's name."""
+    if block.tile:
+        name = f"{block.tile.rtl.top}.v"
+        return {name: block.rtl.files[name]}
+    return {f"{name}.v": views.blackbox.read_text() for name, views in block.macros.items()}
+
+
+def with_clock_gate(verilog: str) -> str:
+    """The library's clock gate in place of the RTL's model of one."""
+    return _CLOCK_GATE if "module megamul_clock_gate(" in verilog else verilog
 
 
 def _as_gates(verilog: str) -> str:
     """Rewrite a row of full adders or selectors as an array of gates, and a clock gate as the library's."""
-    if "module megamul_clock_gate(" in verilog:
-        return _CLOCK_GATE
     row = _ROW.search(verilog)
     if not row:
-        return verilog
+        return with_clock_gate(verilog)
     ports = list(_PORT.finditer(verilog))
     last_column = next(port[1] or "0" for port in ports if port[2] == "a")
     connections = ", ".join(f".{port[2]}({port[2]})" for port in ports)

@@ -28,6 +28,7 @@ class Request:
     threads: int | None
     names_blocks: bool
     """Whether each line of progress starts with its block."""
+    foundry: bool = False
 
     def run(self, block: PhysicalBlock, note: Callable[[str], None]) -> Placement | Hardened:
         def show_step(number: int, total: int, title: str) -> None:
@@ -35,7 +36,9 @@ class Request:
 
         if self.place_only:
             return place(block, native=self.native, progress=show_step)
-        layout = harden(block, native=self.native, threads=self.threads, progress=show_step)
+        layout = harden(
+            block, native=self.native, threads=self.threads, foundry=self.foundry, progress=show_step
+        )
         gds = layout.views[f"{block.rtl.top}.gds"]
         try:
             layout.require_signed_off()

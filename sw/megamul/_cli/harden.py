@@ -42,8 +42,7 @@ class _Shown(NamedTuple):
     "--clock",
     type=float,
     metavar="MHZ",
-    help="The clock to meet.  [default: 118 for a chip of tiles and 125 for its tile; 110 for those of fhe "
-    "and for other blocks with SRAM; or else 150]",
+    help="The clock to meet.  [default: what its SRAM allows, or 150 for a block without one]",
 )
 @click.option(
     "-o",
@@ -53,6 +52,18 @@ class _Shown(NamedTuple):
 )
 @click.option("--export", is_flag=True, help="Write a plain LibreLane project, and do not run it.")
 @click.option("--place-only", is_flag=True, help="Stop before routing, and estimate the clock.")
+@click.option(
+    "--foundry",
+    is_flag=True,
+    help="Also run ChipFoundry's decks, and LVS inside the SRAMs. Needs klayout on PATH.",
+)
+@click.option(
+    "--router",
+    type=click.Choice(["megamul", "openroad"]),
+    default="megamul",
+    show_default=True,
+    help="OpenROAD's takes far longer, and is for flat blocks only.",
+)
 @click.option("--record", is_flag=True, help="Make this result the one that reports are built on.")
 @click.option(
     "--threads",
@@ -81,6 +92,8 @@ def command(
     output: Path | None,
     export: bool,
     place_only: bool,
+    foundry: bool,
+    router: str,
     record: bool,
     threads: int | None,
     scheduler: str | None,
@@ -107,11 +120,15 @@ def command(
         )
     if record and (export or place_only or (not preset and {"chip", "tile"} & set(names))):
         raise click.UsageError("--record needs a full run, and for a chip or a tile a preset as it is")
+    if foundry and (export or place_only):
+        raise click.UsageError("--foundry checks the final GDS, so it needs a full run")
     if scheduler is not None and workers:
         raise click.UsageError("--workers is for the local cluster, not for --scheduler")
     for name in names:
         check_size(name, config)
-    blocks = [build_block(name, config, clock) for name in names]
+    if router != "megamul" and ("tile" in names or ("chip" in names and config.lanes > 1)):
+        raise click.UsageError(f"--router {router} is for flat blocks, not for a tile or a chip of tiles")
+    blocks = [dataclasses.replace(build_block(name, config, clock), router=router) for name in names]
 
     labels = {name: preset if name == "chip" and preset else name for name in names}
     folders = {
@@ -129,7 +146,7 @@ def command(
     if export:
         _print(((block, _export(block, folders[block.name], as_json)) for block in blocks), several, as_json)
         return
-    outcomes = _run(Request(place_only, native, threads, several), blocks, scheduler, workers)
+    outcomes = _run(Request(place_only, native, threads, several, foundry), blocks, scheduler, workers)
     records = (labels | {"tile": f"{preset}_tile"}) if record else {}
     shown = ((b, _deliver(b, outcome, folders[b.name], records.get(b.name))) for b, outcome in outcomes)
     _print(shown, several, as_json)
@@ -221,9 +238,10 @@ def _placement(placement: "Placement") -> _Shown:
 def _layout(result: "Result", gds: Path) -> _Shown:
     counts = result.violations.model_dump()
     found = ", ".join(f"{count} {check}" for check, count in counts.items() if count)
-    rows = [("die", _size(result)), ("fastest clock", _clocks(result))]
-    if result.fmax_with_parasitics_mhz:
-        rows.append(("with SRAM parasitics", f"{result.fmax_with_parasitics_mhz:.0f} MHz typical"))
+    rows = [("die", _size(result))]
+    if result.signed_off:
+        rows.append(("clock", f"{result.clock_mhz:g} MHz typical, {result.slow_clock_mhz:g} MHz slow"))
+    rows.append(("setup alone allows", _clocks(result)))
     if result.tile:
         rows.append(
             (f"each of {result.config['lanes']} tiles", f"{_size(result.tile)}; {_clocks(result.tile)}")
@@ -231,8 +249,10 @@ def _layout(result: "Result", gds: Path) -> _Shown:
     if result.border_slack_ns:
         slacks = ", ".join(f"{ns:.2f} ns {check}" for check, ns in result.border_slack_ns.items())
         rows.append(("slack at their borders", slacks))
-    rows.append((f"IR drop at {result.clock_mhz:g} MHz", f"{result.ir_drop_mv:.0f} mV on the worse supply"))
-    rows.append((f"violations at {result.clock_mhz:g} MHz", found or "none"))
+    rows.append((f"IR drop at {result.target_mhz:g} MHz", f"{result.ir_drop_mv:.0f} mV on the worse supply"))
+    rows.append((f"violations at {result.target_mhz:g} MHz", found or "none"))
+    if not_run := [check for check, count in counts.items() if count is None]:
+        rows.append(("not run", ", ".join(not_run)))
     rows += [
         (
             f"inside {macro}",

@@ -1,12 +1,13 @@
 """A small chip of two tiles goes through both levels of the hierarchical flow."""
 
+import re
 from pathlib import Path
 
 import pytest
 
 from layouts import with_metrics
 from megamul_flow import router_program
-from megamul_flow.block import TILE_MHZ, PhysicalBlock
+from megamul_flow.block import PhysicalBlock, sram_mhz
 from megamul_flow.harden import find_signed_off, harden
 from megamul_flow.hierarchy.project import write_chip
 from megamul_flow.result import read_result
@@ -14,13 +15,17 @@ from megamul_flow.run import FlowError, run_steps
 from megamul_flow.runner.timing import slacks
 from megamul_flow.synthesis import synthesise
 from megamul_flow.toolset import Toolset
+from megamul_pdk import library
+from megamul_pdk.tools import STA
 from megamul_rtl.config import PRESETS
 from megamul_rtl.export import Design
 from megamul_sram import sub_cache
 from megamul_sram.plan import Plan, plan_sub_cache
+from megamul_sram.views import views as sram_views
 
 SOURCES = Path(__file__).with_name("small_chip")
 PLAN = Plan(96, plan_sub_cache(32).macro)
+MHZ = sram_mhz(PLAN.macro)
 
 pytestmark = pytest.mark.xdist_group("levels")
 
@@ -30,8 +35,8 @@ def chip(sky130):
     files = {path.name: path.read_text() for path in SOURCES.iterdir()}
     files[f"{sub_cache.DEEP_MODULE}.v"] = sub_cache.verilog(PLAN, registered=True)
     inside = {name: text for name, text in files.items() if name != "megamul.v"}
-    tile = PhysicalBlock("tile", Design("megamul_tile", inside), TILE_MHZ, PLAN, PRESETS["shuttle"])
-    return PhysicalBlock("chip", Design("megamul", files), TILE_MHZ, None, PRESETS["shuttle"], tile)
+    tile = PhysicalBlock("tile", Design("megamul_tile", inside), MHZ, PLAN, PRESETS["shuttle"])
+    return PhysicalBlock("chip", Design("megamul", files), MHZ, None, PRESETS["shuttle"], tile)
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +59,50 @@ def test_the_chip_is_timed_through_its_tiles(layout):
     assert min(result.border_slack_ns.values()) > 0
     # The spine is trivial, so the SRAM sets the clock, but for the duty cycle that reaches the tiles.
     assert result.fmax_mhz["tt"] == pytest.approx(result.tile.fmax_mhz["tt"], rel=0.05)
-    assert result.fmax_with_parasitics_mhz < 0.8 * result.fmax_mhz["tt"]
+    assert result.clock_mhz == result.tile.clock_mhz == MHZ
+    assert 0 < result.slow_clock_mhz <= result.tile.slow_clock_mhz <= result.tile.fmax_mhz["ss"]
+
+
+def border_slacks(folder, lef, liberty, netlist, spef=None):
+    folder.mkdir()
+    links = dict(zip(("technology.lef", "cells.lef"), library.lefs(), strict=True))
+    for name, target in (
+        links | {"cells.lib": library.liberty(), "macro.lef": lef, "macro.lib": liberty}
+    ).items():
+        (folder / name).symlink_to(target)
+    registers = "".join(
+        f"{library.NAME}__dfxtp_2 before_{bit}(.CLK(clk), .Q(from_port[{bit}]));\n"
+        f"{library.NAME}__dfxtp_2 after_{bit}(.CLK(clk), .D(result[{bit}]));\n"
+        for bit in range(8)
+    )
+    ports = "input clk; input rst; input [7:0] operation; wire [7:0] from_port; wire [7:0] result;"
+    (folder / "netlist.v").write_text(
+        f"module top(clk, rst, operation); {ports}\n{netlist}{registers}endmodule\n"
+    )
+    if spef:
+        (folder / "wires.spef").write_text(spef)
+    log = STA.run(Path(__file__).with_name("border_slacks.tcl"), cwd=folder)
+    return [float(ns) for ns in re.findall(r"(?m)^slack (\S+)", log)]
+
+
+def test_the_tiles_model_gives_the_slacks_of_flat_timing(layout, tmp_path):
+    tile = {name.removeprefix("megamul_tile."): path for name, path in layout.tile.views.items()}
+    pins = ", ".join(f".{port}({port})" for port in ("clk", "rst", "operation", "from_port", "result"))
+    model = tile[f"nom_{library.CORNERS['tt']}.lib"]
+    modelled = border_slacks(tmp_path / "model", tile["lef"], model, f"megamul_tile tile({pins});\n")
+
+    # The tile's own cells and wires, with those registers' pins where its ports were.
+    cells = re.sub(r"(?m)^ (input|output) .*\n|^endmodule", "", tile["v"].read_text().partition(");")[2])
+    names, _, nets = tile["nom.spef"].read_text().partition("*PORTS")
+    nets = (
+        nets[nets.index("*D_NET") :].replace("*P from_port", "*I from_port").replace("*P result", "*I result")
+    )
+    nets = re.sub(r"result\[(\d)\]", r"after_\1:D", re.sub(r"from_port\[(\d)\]", r"before_\1:Q", nets))
+    sram = sram_views(PLAN.macro)
+    flat = border_slacks(tmp_path / "flat", sram.lef, sram.liberty["tt"], cells, names + nets)
+
+    assert len(flat) == 32
+    assert modelled == pytest.approx(flat, abs=0.003)
 
 
 def test_the_paths_from_reset_to_the_valid_outputs_are_timed(layout):
@@ -64,7 +112,7 @@ def test_the_paths_from_reset_to_the_valid_outputs_are_timed(layout):
     }
     near, far = setups["reset", "output"], setups["reset", "valid"]
     assert (near.span, far.span, setups["rise", "valid"].span) == pytest.approx((0.65, 1.65, 0.8))
-    period = 1000 / TILE_MHZ
+    period = 1000 / MHZ
     assert 0 < near.slack < near.span * period < far.slack < far.span * period
 
 

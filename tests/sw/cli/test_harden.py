@@ -40,9 +40,9 @@ def flow(tmp_path, monkeypatch):
     def measure(block, synthesis, steps, tools, threads, tile):
         found = flow.violations.get(block.name, {})
         plain = layout(block.name, block.config, area_mm2=3, cells_mm2=1, tt=140, ss=70, **found)
-        level = {"fmax_with_parasitics_mhz": 101.0} if block.is_level else {}
+        clocks = {"clock_mhz": 101.0, "slow_clock_mhz": 60.5}
         borders = {"border_slack_ns": {"setup": 0.5, "hold": 0.25}} if tile else {}
-        return plain.model_copy(update={"top": block.rtl.top, "tile": tile, **level, **borders})
+        return plain.model_copy(update={"top": block.rtl.top, "tile": tile, **clocks, **borders})
 
     flow.results.mkdir()
     monkeypatch.setenv("MEGAMUL_CACHE", str(tmp_path / "cache"))
@@ -56,6 +56,7 @@ def flow(tmp_path, monkeypatch):
     for step in ("write_project", "write_tile", "write_chip"):
         monkeypatch.setattr(harden, step, lambda *arguments: None)
     monkeypatch.setattr(harden, "run_steps", run_steps)
+    monkeypatch.setattr(harden, "checks_of", lambda *arguments, **options: [])
     monkeypatch.setattr(signoff, "measure", measure)
     views = property(lambda self: {f"{self.result.top}.gds": self.steps[0].folder / "gds"})
     monkeypatch.setattr(harden.RoutedLayout, "views", views)
@@ -81,7 +82,7 @@ def files(folder):
 
 def test_a_chip_of_tiles_shows_both_levels(megamul, flow):
     table = " ".join(megamul("harden --preset shuttle --record").out.split())
-    assert "with SRAM parasitics 101 MHz" in table
+    assert "clock 101 MHz typical, 60.5 MHz slow" in table
     assert "each of 2 tiles 1000 × 3000 µm, 3.000 mm²; 140 MHz typical" in table
     assert "slack at their borders 0.50 ns setup, 0.25 ns hold" in table
     assert files("build/shuttle") == [

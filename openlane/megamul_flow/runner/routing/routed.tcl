@@ -1,4 +1,4 @@
-# Puts the router's diodes and wires into the database.
+# Puts the router's diodes and wires into the database, and then the decoupling cells.
 source $::env(SCRIPTS_DIR)/openroad/common/io.tcl
 read_db $::env(CURRENT_ODB)
 set_global_vars
@@ -19,4 +19,5 @@ while {[gets $diodes line] > 0} {
 }
 close $diodes
 read_def -floorplan_initialize $::env(STEP_DIR)/wires.def
+source [file dirname [info script]]/../power/decoupling.tcl
 write_views

@@ -8,6 +8,7 @@ from typing import Any
 from librelane.state import DesignFormat
 from librelane.steps import OpenROAD
 
+from ..repeated import REPAIRS
 from ..scripted import Scripted
 
 _HERE = Path(__file__).parent
@@ -53,3 +54,16 @@ class GridRoute(Scripted, OpenROAD.OpenROADStep):
         for large in ("problem.txt", "wires.def"):
             (folder / large).unlink()
         return views, metrics | routed["generated_metrics"] | {_ROUTES: str(folder / "routes.bin")}
+
+
+class OpenRoadRoute(Scripted, OpenROAD.DetailedRouting):
+    """The same job by OpenROAD's routers, with LibreLane's settings for them."""
+
+    id = GridRoute.id
+    name = "Routing with OpenROAD"
+    outputs = GridRoute.outputs
+    sources = (_HERE / "openroad.tcl",)
+
+    def run(self, state_in: Any, **kwargs: Any) -> Any:
+        again = {"_AGAIN": str(int(REPAIRS in state_in.metrics))}
+        return super().run(state_in, env=self.extract_env(kwargs)[1] | again)

@@ -9,3 +9,9 @@ foreach model $::env(_MODELS) {
 }
 extract_parasitics -ext_model_file $::env(STEP_DIR)/rules.txt -corner_cnt $index
 write_spef $::env(STEP_DIR)/all.spef
+
+set clocks [open $::env(STEP_DIR)/clock_nets.txt w]
+foreach net [[ord::get_db_block] getNets] {
+    if {[$net getSigType] eq "CLOCK"} { puts $clocks [$net getName] }
+}
+close $clocks

@@ -1,4 +1,4 @@
-"""Parasitics of a routed tile or chip, for the least, nominal and most wire."""
+"""Parasitics of a routed tile or chip, for the least, nominal and most wire, and for the worst coupling."""
 
 from contextlib import ExitStack
 from pathlib import Path
@@ -8,6 +8,7 @@ import librelane.common
 from librelane.state import DesignFormat
 from librelane.steps import OpenROAD
 
+from ..project import tiles
 from ..scripted import Scripted
 from . import parasitics
 
@@ -31,10 +32,16 @@ class Extract(Scripted, OpenROAD.OpenROADStep):
         (folder / "rules.txt").write_text(parasitics.combined_rules(rules, technologies))
         super().run(state_in, env=self.extract_env(kwargs)[1] | {"_MODELS": " ".join([*_WIRES, "vias"])})
 
-        paths = {f"{wires}_*": folder / f"{self.config['DESIGN_NAME']}.{wires}.spef" for wires in _WIRES}
-        scales = [parasitics.via_scale(technology, technologies[0]) for technology in technologies]
+        kinds = {
+            wires: parasitics.Wires(model, parasitics.via_scale(technologies[model], technologies[0]))
+            for model, wires in enumerate(_WIRES)
+        }
+        kinds |= {"early": kinds["min"]._replace(coupling=0), "late": kinds["max"]._replace(coupling=2)}
+        # A spine's clock runs for millimetres, to tiles whose own trees are fixed in their models.
+        steady = set((folder / "clock_nets.txt").read_text().split()) if tiles(self.config) else ()
+        paths = {f"{wires}_*": folder / f"{self.config['DESIGN_NAME']}.{wires}.spef" for wires in kinds}
         with ExitStack() as files:
-            outputs = [files.enter_context(path.open("w")) for path in paths.values()]
-            parasitics.split(files.enter_context((folder / "all.spef").open()), outputs, scales)
+            outputs = {files.enter_context(paths[f"{name}_*"].open("w")): kinds[name] for name in kinds}
+            parasitics.split(files.enter_context((folder / "all.spef").open()), outputs, steady)
         (folder / "all.spef").unlink()
         return {DesignFormat.SPEF: {key: librelane.common.Path(str(path)) for key, path in paths.items()}}, {}

@@ -5,12 +5,21 @@ vias their nominal resistance in all of them. So a last model, with none in its 
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import count
-from typing import TextIO
+from operator import add
+from typing import NamedTuple, TextIO
 
 _METALS = ("li1", "met1", "met2", "met3", "met4", "met5")
 _SIGNAL_CUTS = ("mcon", "via", "via2", "via3")
+
+
+class Wires(NamedTuple):
+    """``coupling`` is the Miller factor: 0 if every neighbour switches along with a net, and 2 if against."""
+
+    model: int
+    via_scale: float
+    coupling: float = 1
 
 
 def combined_rules(rules: Sequence[str], technologies: Sequence[str]) -> str:
@@ -29,34 +38,49 @@ def via_scale(technology: str, nominal: str) -> float:
     return max(ratios) if max(ratios) > 1 else min(ratios)
 
 
-def split(spef: Iterable[str], files: Sequence[TextIO], via_scales: Sequence[float]) -> None:
-    """Write each model's SPEF. Coupling is grounded just as the timer would, which halves the file."""
-    lines = iter(spef)
+def split(spef: Iterable[str], files: Mapping[TextIO, Wires], steady: Collection[str] = ()) -> None:
+    """Write a SPEF for each kind of wires. Coupling is grounded just as the timer would, which halves it.
+
+    In a file that scales the coupling, the nets named in ``steady`` are as the first file has them.
+    """
+    lines, usual, numbers = iter(spef), next(iter(files.values())), set()
     for line in lines:
         if not line.startswith("*D_NET"):
+            if steady and len(words := line.split()) == 2 and words[1] in steady:  # in the map of names
+                numbers.add(words[0])
             for file in files:
                 file.write(line)
             continue
-        _, net, totals = line.split()
+        _, net, _ = line.split()
         sections = _sections(lines)
         resistors = [(a, b, _values(ohms)) for _, a, b, ohms in map(str.split, sections["*RES"])]
         nodes = [pin.split()[1] for pin in sections["*CONN"]] + [n for *ends, _ in resistors for n in ends]
-        grounded: dict[str, list[list[float]]] = {node: [] for node in nodes}
-        for _, *ends, farads in map(str.split, sections["*CAP"]):
-            for node in ends:
-                if node in grounded:
-                    grounded[node].append(_values(farads))
-        sums = {node: list(map(sum, zip(*parts, strict=True))) for node, parts in grounded.items() if parts}
+        loads = _loads(nodes, sections["*CAP"])
 
-        for model, (file, scale) in enumerate(zip(files, via_scales, strict=True)):
+        for file, wires in files.items():
+            model, scale, coupling = usual if wires.coupling != 1 and net in numbers else wires
+            farads = {node: own[model] + coupling * shared[model] for node, (own, shared) in loads.items()}
             number = count(1)
-            text = [f"*D_NET {net} {totals.split(':')[model]}\n*CONN\n", *sections["*CONN"], "*CAP\n"]
-            text += [f"{next(number)} {node} {farads[model]:.6g}\n" for node, farads in sums.items()]
+            text = [f"*D_NET {net} {sum(farads.values()):.6g}\n*CONN\n", *sections["*CONN"], "*CAP\n"]
+            text += [f"{next(number)} {node} {value:.6g}\n" for node, value in farads.items()]
             text += ["*RES\n"]
             text += [
                 f"{next(number)} {a} {b} {r[model] + (scale - 1) * r[-1]:.6g}\n" for a, b, r in resistors
             ]
             file.write("".join(text) + "*END\n")
+
+
+def _loads(nodes: Iterable[str], capacitors: Iterable[str]) -> dict[str, list[list[float]]]:
+    """Each node's capacitance in every model: to ground, and to other nets."""
+    ours, loads = set(nodes), {}
+    for _, *ends, field in map(str.split, capacitors):
+        farads, kind = _values(field), len(ends) - 1
+        for node in ends:
+            if node in ours:
+                if node not in loads:
+                    loads[node] = [[0.0] * len(farads)] * 2
+                loads[node][kind] = list(map(add, loads[node][kind], farads))
+    return loads
 
 
 def _sections(lines: Iterator[str]) -> dict[str, list[str]]:

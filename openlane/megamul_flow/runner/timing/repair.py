@@ -1,4 +1,4 @@
-"""Timing repair after routing: delay cells on data that is too early, and on the clock where it is late."""
+"""Repair after routing: delay cells where data is too early or too late, and buffers on overloaded nets."""
 
 import math
 from collections import defaultdict
@@ -11,8 +11,10 @@ from librelane.state import DesignFormat
 from librelane.steps import OpenROAD
 
 from ..project import FIGURES, tiles
+from ..repeated import REPAIRS
 from ..scripted import Scripted, SignoffScript
 from . import slacks
+from .corners import AtCorners, Run
 
 _HERE = Path(__file__).parent
 _MARGIN_NS = 0.04
@@ -21,6 +23,7 @@ _MARGIN_NS = 0.04
 # Those to a tile are long, and move the most.
 _NEAR_NS = {"ff": 0.03, "ss": 0.08}
 _NEAR_AT_TILE_NS = {"ff": 0.1, "ss": 0.25}
+_LATER_SHARE = 0.5  # of those margins after the first repair, so that a wire that moves a little needs none
 
 # The least that each cell adds, in ns: its faster edge into one gate, derated. The quickest is first.
 _DELAYS = {
@@ -31,32 +34,38 @@ _DELAYS = {
 _CLOCK_DELAY, _CLOCK_DELAY_NS = "sky130_fd_sc_hd__clkbuf_2", 0.1  # at the typical corner
 
 
-class NearHold(SignoffScript):
-    """Lists the pins that fail hold or nearly do, at the extreme corners only."""
+class Margins(AtCorners):
+    """Lists the pins that fail hold or nearly do, and the overloaded ones, with coupling at its worst.
 
-    id = "Megamul.NearHold"
-    name = "Hold Slacks"
-    inputs = (DesignFormat.ODB, DesignFormat.SPEF)
-    outputs = (FIGURES,)
-    sources = (_HERE / "hold_slacks.tcl",)
+    What launches data has the least wire and no coupling. What captures it, and every slew, has the most wire
+    and twice the coupling. That bounds all three sets of wires, at the two extreme corners of the process.
+    """
+
+    id = "Megamul.Margins"
+    name = "Hold and Slews with Crosstalk"
+    sources = (_HERE / "margins.tcl",)
 
     def run(self, state_in: Any, **kwargs: Any) -> Any:
-        extremes = [("min", "ff"), ("max", "ss")]
-        if tiles(self.config):  # their clock has more wire than the spine's, so any pairing may be worst
-            extremes += [("max", "ff"), ("min", "ss")]
-        figures = {}
-        for wires, process in extremes:
-            corner = _corner(self.config, wires, process)
-            figures[corner] = librelane.common.Path(f"{self.step_dir}/{corner}.tsv")
-            self.run_corner(
-                state_in,
-                corner,
-                _FIGURES=figures[corner],
-                _TILES=" ".join(tiles(self.config)),
-                _MARGIN=_NEAR_NS[process],
-                _TILE_MARGIN=_NEAR_AT_TILE_NS[process],
-            )
-        return {FIGURES: figures}, {}
+        share = _LATER_SHARE if REPAIRS in state_in.metrics else 1
+        spefs = state_in[DesignFormat.SPEF]
+        coupled = {"_SPEF": spefs["early_*"], "_LATE_SPEF": spefs["late_*"]}
+        runs = {}
+        for process, ns in _NEAR_NS.items():
+            margins = {"_MARGIN": share * ns, "_TILE_MARGIN": share * _NEAR_AT_TILE_NS[process]}
+            runs[f"coupled_{process}"] = Run(self.corner("nom", process), margins | coupled)
+            # The tiles' clock has more wire than the spine's, so either extreme may be worst.
+            for wires in ("min", "max") if tiles(self.config) else ():
+                runs[f"{wires}_{process}"] = Run(self.corner(wires, process), settings=margins)
+        files = self.time(runs, state_in, kwargs)
+
+        metrics, failing = {}, []
+        for process in _NEAR_NS:
+            rows = slacks.read_rows(files[f"coupled_{process}"])
+            metrics[f"megamul__coupled_hold__ws__corner:{process}"] = float(rows["worst_hold"][0][0])
+            failing += [f"{process}\t{pin}\t{ns}\n" for pin, _, ns in rows["failing_hold"] if float(ns) < 0]
+        Path(self.step_dir, "hold.rpt").write_text("".join(failing))
+        figures = {run: librelane.common.Path(str(file)) for run, file in files.items()}
+        return {FIGURES: figures}, metrics | {"megamul__coupled_hold__count": len(failing)}
 
 
 class NearSetup(SignoffScript):
@@ -69,41 +78,40 @@ class NearSetup(SignoffScript):
     sources = (_HERE / "setup_slacks.tcl",)
 
     def run(self, state_in: Any, **kwargs: Any) -> Any:
-        corner = _corner(self.config, "max", "tt")
+        corner = next(str(name) for name in self.config["STA_CORNERS"] if name.startswith("max_tt"))
         figures = librelane.common.Path(f"{self.step_dir}/{corner}.tsv")
         self.run_corner(state_in, corner, _FIGURES=figures, _MARGIN=0.25, _MOST=50)
         return {FIGURES: state_in[FIGURES] | {corner: figures}}, {}
 
 
-class RepairRoutedHold(Scripted, OpenROAD.OpenROADStep):
-    """Puts delay cells beside each failing pin. No cell moves, and the changed nets lose their wires."""
+class RepairRouted(Scripted, OpenROAD.OpenROADStep):
+    """Adds delay cells and buffers in free sites. No cell moves, and the changed nets lose their wires."""
 
-    id = "Megamul.RepairRoutedHold"
-    name = "Hold Repair after Routing"
+    id = "Megamul.RepairRouted"
+    name = "Repair after Routing"
     inputs = (DesignFormat.ODB, FIGURES)
-    sources = (_HERE / "delay_pins.tcl",)
+    outputs = (DesignFormat.ODB,)
+    sources = (_HERE / "repair.tcl",)
 
     def run(self, state_in: Any, **kwargs: Any) -> Any:
         lacking: dict[str, dict[str, float]] = defaultdict(dict)
-        chains = {}
+        chains, overloaded = {}, set()
         for corner, figures in state_in[FIGURES].items():
             process, rows = corner.split("_")[1], slacks.read_rows(Path(figures))
             for pin, ns in rows["late_clock"]:
                 chains[pin] = [_CLOCK_DELAY] * math.ceil(float(ns) / _CLOCK_DELAY_NS)
-            for pin, slack in rows["failing_hold"]:
+            for pin, slack, *_ in rows["failing_hold"]:
                 lacking[pin][process] = max(lacking[pin].get(process, 0), _MARGIN_NS - float(slack))
+            overloaded.update(pin for (pin,) in rows["overloaded"])
         chains |= {pin: _chain(delays) for pin, delays in lacking.items()}
-        count = {"megamul__hold_repair__count": sum(map(len, chains.values()))}
-        if not chains:
+        count = {REPAIRS: sum(map(len, chains.values())) + len(overloaded)}
+        if not count[REPAIRS]:
             return {}, count
         lines = (f"{pin}\t{cell}\n" for pin, cells in chains.items() for cell in cells)
         Path(self.step_dir, "delays.tsv").write_text("".join(lines))
+        Path(self.step_dir, "overloaded.txt").write_text("".join(f"{pin}\n" for pin in sorted(overloaded)))
         views, metrics = super().run(state_in, **kwargs)
         return views, metrics | count
-
-
-def _corner(config: Any, wires: str, process: str) -> str:
-    return next(str(name) for name in config["STA_CORNERS"] if name.startswith(f"{wires}_{process}"))
 
 
 def _chain(lacking: Mapping[str, float]) -> list[str]:

@@ -1,50 +1,37 @@
 """Sign-off timing of a routed tile or chip: one pass at each corner, and no large reports."""
 
 import re
-import subprocess
 from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import librelane.common
 from librelane.state import DesignFormat
-from librelane.steps import OpenROAD, StepError
-from librelane.steps.tclstep import TclStep
+from librelane.steps import StepError
 
-from ..project import FIGURES, project_folder, tiles
-from ..scripted import Scripted
+from ..project import FIGURES
 from . import slacks, tile_model
+from .corners import AtCorners, Run
 
 ACTIVITY = 1.0
 """Transitions of each net in a cycle, for power: random data makes half of that, and glitches the rest."""
 
 _HERE = Path(__file__).parent
-_PARASITICS = "tt_parasitics"  # the typical corner again, with the allowance for wires inside the SRAM
 
 
-class ChipTiming(Scripted, OpenROAD.OpenROADStep):
+class ChipTiming(AtCorners):
     """Nine corners under the constraints of the stated clock."""
 
     id = "Megamul.Timing"
     name = "Sign-off Timing"
-    inputs = (DesignFormat.ODB, DesignFormat.SPEF)
-    outputs: tuple[Any, ...] = (FIGURES,)
-    config_vars = OpenROAD.STAPostPNR.config_vars
     parts: tuple[str, ...] = ()  # of the script, at every corner
-
-    @property
-    def sources(self) -> tuple[Path, ...]:  # type: ignore[override]
-        return (_HERE / "timing.tcl", *self._with_parasitics().values())
+    sources = (_HERE / "timing.tcl",)
 
     def run(self, state_in: Any, **kwargs: Any) -> Any:
         corners, typical = self.config["STA_CORNERS"], self.config["DEFAULT_CORNER"]
-        runs = [*corners, *([_PARASITICS] if self._with_parasitics() else [])]
-        env = self.prepare_env(self.extract_env(kwargs)[1], state_in)
-        with ThreadPoolExecutor(self.config["STA_THREADS"]) as pool:
-            files = dict(zip(runs, pool.map(lambda run: self._time(run, env, state_in), runs), strict=True))
+        runs = {corner: Run(corner, settings=self._settings(corner)) for corner in corners}
+        files = self.time(runs, state_in, kwargs)
         rows = {run: slacks.read_rows(file) for run, file in files.items()}
-        rows.setdefault(_PARASITICS, rows[typical])
 
         metrics = {
             f"{name}__corner:{corner}": value
@@ -52,46 +39,19 @@ class ChipTiming(Scripted, OpenROAD.OpenROADStep):
             for name, value in self._measure(rows[corner], files[corner].with_name("pulses.rpt"))
         }
         metrics["megamul__power"] = float(rows[typical]["power"][0][1])
-        metrics["megamul__period_with_parasitics"] = self._period_in_use(rows[_PARASITICS])
+        overloaded = {pin for found in rows.values() for (pin,) in found["overloaded"]}
+        metrics["megamul__beyond_limits__count"] = len(overloaded)
         Path(self.step_dir, "summary.rpt").write_text("".join(self._summary(rows)))
-        views = {FIGURES: {corner: librelane.common.Path(str(files[corner])) for corner in corners}}
-        return views | self._models(rows), metrics
+        figures = {corner: librelane.common.Path(str(files[corner])) for corner in corners}
+        return {FIGURES: state_in[FIGURES] | figures} | self._models(rows), metrics
 
-    def _time(self, run: str, env: Mapping[str, str], state: Any) -> Path:
-        typical = self.config["DEFAULT_CORNER"]
-        corner = typical if run == _PARASITICS else run
-        _, libraries, _, _ = self.toolbox.get_timing_files_categorized(self.config, corner)
-        parts = list(self.parts)
-        if run == _PARASITICS:
-            for macro, library in self._with_parasitics().items():
-                plain = self.toolbox.filter_views(self.config, self.config["MACROS"][macro].lib, corner)
-                libraries = [*(other for other in libraries if other not in plain), library]
-        elif run.startswith("nom_"):
-            parts += ["clock", "power"]
-        folder = Path(self.step_dir, run)
-        folder.mkdir()
-        settings = {
-            "_SDC_IN": self.config["SIGNOFF_SDC_FILE"],
-            "_LIB_CORNER_0": [corner, *map(str, libraries)],
-            "_SPEF": self.toolbox.filter_views(self.config, state[DesignFormat.SPEF], corner)[0],
-            "_FOLDER": str(folder),
-            "_PARTS": parts,
-            "_TILES": tiles(self.config),
+    def _settings(self, run: str) -> dict[str, object]:
+        return {
+            "_PARTS": [*self.parts, *(["clock", "power"] if run.startswith("nom_") else [])],
             "_ACTIVITY": ACTIVITY,
             "_SLEWS": list(tile_model.SLEWS),
             "_LOADS": list(tile_model.LOADS),
         }
-        try:
-            self.run_subprocess(
-                [self.get_openroad_path(), "-exit", "-no_splash", self.get_script_path()],
-                env={**env, **{name: TclStep.value_to_tcl(value) for name, value in settings.items()}},
-                log_to=folder / "timing.log",
-                report_dir=folder,
-                silent=True,
-            )
-        except subprocess.CalledProcessError as error:
-            raise StepError(f"the timer stopped at {run}") from error
-        return folder / "figures.tsv"
 
     def _measure(self, rows: slacks.Table, pulses: Path) -> Iterator[tuple[str, float]]:
         for check in ("setup", "hold"):
@@ -122,14 +82,9 @@ class ChipTiming(Scripted, OpenROAD.OpenROADStep):
             for (phase, _), limit in zip(found["pulse"], slacks.pulses(found), strict=True):
                 period = slacks.shortest_period([limit], self._period)
                 yield f"  clock's {phase:<7} slack {limit.slack:7.3f}{'':14}  shortest period {period:7.3f}\n"
+            if beyond := len(found["overloaded"]):
+                yield f"  {beyond} slews or loads are beyond the libraries' limits: see limits.rpt\n"
             yield from (f"  untimed: {cause}\n" for (cause,) in found["untimed"][:20])
-
-    def _with_parasitics(self) -> dict[str, Path]:
-        folder = project_folder(self.config) / "macros"
-        libraries = {name: folder / f"{name}_{_PARASITICS}.lib" for name in self.config["MACROS"] or {}}
-        if missing := [path for path in libraries.values() if not path.exists()]:
-            raise StepError(f"there is no {missing[0]}")
-        return libraries
 
     @property
     def _period(self) -> float:
@@ -138,21 +93,15 @@ class ChipTiming(Scripted, OpenROAD.OpenROADStep):
     def _inner_period(self, rows: slacks.Table) -> float:
         return slacks.shortest_period([limit for limit in _limits(rows) if limit.inner], self._period)
 
-    def _period_in_use(self, rows: slacks.Table) -> float:
-        return slacks.shortest_period(_limits(rows), self._period)
-
     def _models(self, rows: Mapping[str, slacks.Table]) -> dict[Any, Any]:
         return {}
 
 
 class TileTiming(ChipTiming):
-    """Also writes the tile's timing model at each corner, and ``TOP_tt_parasitics.lib``."""
+    """Also writes the tile's timing model at each corner."""
 
     outputs = (FIGURES, DesignFormat.LIB)
     parts = ("clock", "ports")
-
-    def _period_in_use(self, rows: slacks.Table) -> float:
-        return self._inner_period(rows)
 
     def _models(self, rows: Mapping[str, slacks.Table]) -> dict[Any, Any]:
         top = self.config["DESIGN_NAME"]
@@ -172,11 +121,10 @@ class TileTiming(ChipTiming):
                     found,
                     phases=slacks.shortest_phases(_limits(found), self._period),
                     derates={"min": float(derates["early"]), "max": float(derates["late"])},
-                    max_slew=float(self.config["MAX_TRANSITION_CONSTRAINT"]),
                 )
             )
             models[run] = librelane.common.Path(str(model))
-        return {DesignFormat.LIB: {corner: models[corner] for corner in self.config["STA_CORNERS"]}}
+        return {DesignFormat.LIB: models}
 
 
 def _limits(rows: slacks.Table) -> list[slacks.Group]:

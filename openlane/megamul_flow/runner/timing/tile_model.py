@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from .slacks import Table
 
 SLEWS = (0.03, 0.12, 0.3, 0.75, 1.5)
-"""ns, at an input or the clock's pin."""
+"""ns, at an input or the clock's pin. The last is the limit of the cells behind it."""
 
 LOADS = (0.001, 0.01, 0.03, 0.08, 0.2, 0.5)
 """pF, beyond an output."""
@@ -27,7 +27,6 @@ def liberty(
     *,
     phases: tuple[float, float, float],
     derates: Mapping[str, float],
-    max_slew: float,
 ) -> str:
     """The chip derates delays but not checks, so the ``min`` and ``max`` derates are taken out of delays."""
     # How much later than at the first slew the clock arrives, early and late.
@@ -59,7 +58,7 @@ def liberty(
         pins[port] = [
             "direction : input;",
             f"capacitance : {float(most):.5f};",
-            f"max_transition : {max_slew};",
+            f"max_transition : {SLEWS[-1]};",
         ]
         if port == "clk":
             pins[port] += _clock_arcs(rows, phases)

@@ -3,15 +3,8 @@ source $::env(SCRIPTS_DIR)/openroad/common/io.tcl
 read_current_odb
 read_spef $::env(_SPEF)
 
-set folder $::env(_FOLDER)
-set figures [open $folder/figures.tsv w]
-proc row {args} { puts $::figures [join $args \t] }
+source [file dirname [info script]]/figures.tcl
 proc wanted {part} { expr {$part in $::env(_PARTS)} }
-proc printed {args} {
-    sta::redirect_string_begin
-    {*}$args
-    sta::redirect_string_end
-}
 proc vertex {pin} { lindex [$pin vertices] 0 }
 proc fans_out {pin} {
     set pins [$pin connected_pin_iterator]
@@ -77,7 +70,9 @@ foreach check {setup hold} bound {max min} {
     report_checks -path_delay $bound -group_path_count 200 -format end -digits 3 > $folder/${check}_ends.rpt
 }
 
+# First against the constraints' own aim, and then against the libraries' limits alone.
 row slews [sta::max_slew_violation_count]
+list_overloaded
 
 if {![check_setup -verbose -unconstrained_endpoints -no_clock -loops > $folder/unconstrained.rpt]} {
     row untimed "see unconstrained.rpt"

@@ -40,11 +40,12 @@ class WriteModels(SignoffScript):
 
 
 class StreamOut(KLayout.StreamOut):
-    """Also fills the gaps in the rows."""
+    """Also fills the gaps in the rows, and lists that fill in the netlist with power pins."""
 
     id = "Megamul.StreamOut"
     name = "Fill and Stream Out"
-    outputs = (DesignFormat.GDS,)
+    inputs = (DesignFormat.DEF, DesignFormat.POWERED_NETLIST)
+    outputs = (DesignFormat.GDS, DesignFormat.POWERED_NETLIST)
 
     def run(self, state_in: Any, **kwargs: Any) -> Any:
         config, gds = self.config, Path(self.step_dir, f"{self.config['DESIGN_NAME']}.gds")
@@ -54,7 +55,7 @@ class StreamOut(KLayout.StreamOut):
             *self.toolbox.get_macro_views(config, DesignFormat.LEF),
         ]
         try:
-            stream_out(
+            fills = stream_out(
                 Path(state_in[DesignFormat.DEF]),
                 gds,
                 pdk=Path(config["KLAYOUT_TECH"]),
@@ -63,4 +64,12 @@ class StreamOut(KLayout.StreamOut):
             )
         except ValueError as error:
             raise StepError(str(error)) from error
-        return {DesignFormat.GDS: View(str(gds))}, {}
+
+        powered = gds.with_suffix(".pnl.v")
+        power, ground = config["VDD_PIN"], config["GND_PIN"]
+        pins = f".VGND({ground}), .VNB({ground}), .VPB({power}), .VPWR({power})"
+        with powered.open("w") as netlist:
+            netlist.write(Path(state_in[DesignFormat.POWERED_NETLIST]).read_text().rpartition("endmodule")[0])
+            netlist.writelines(f" {cell} row_fill_{n} ({pins});\n" for n, cell in enumerate(fills.elements()))
+            netlist.write("endmodule\n")
+        return {DesignFormat.GDS: View(str(gds)), DesignFormat.POWERED_NETLIST: View(str(powered))}, {}

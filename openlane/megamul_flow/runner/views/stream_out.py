@@ -5,7 +5,7 @@ By hand: ``python -m runner.views.stream_out IN.def OUT.gds --pdk SKY130A [--mac
 
 import argparse
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -15,10 +15,17 @@ from klayout import db
 from ..geometry import macros
 from ..geometry.rows import FILL, GAP, HEIGHT, SITE, Rows, children, without_collector
 
+_FILL_SITES = (8, 4, 2, 1)
+
 
 @without_collector()
-def stream_out(routed: Path, gds: Path, *, pdk: Path, lefs: Sequence[Path], drawings: Sequence[Path]) -> None:
-    """``pdk`` is KLayout's technology file. ``drawings`` are the GDS files of the cells and macros."""
+def stream_out(
+    routed: Path, gds: Path, *, pdk: Path, lefs: Sequence[Path], drawings: Sequence[Path]
+) -> Counter[str]:
+    """``pdk`` is KLayout's technology file. ``drawings`` are the GDS files of the cells and macros.
+
+    Returns how many fill cells of each kind it added.
+    """
     technology = db.Technology()
     technology.load(str(pdk))
     options = technology.load_layout_options
@@ -51,29 +58,40 @@ def stream_out(routed: Path, gds: Path, *, pdk: Path, lefs: Sequence[Path], draw
     def gap(sites: int) -> int:
         """One cell for a whole gap: open space would take several times as many fill cells as all others."""
         cell, x = layout.create_cell(f"{GAP}{sites}"), 0
-        for size in (8, 4, 2, 1):
-            if count := (sites - x) // size:
-                step = db.Vector(size * SITE, 0)
-                cell.insert(db.CellInstArray(fill(size), db.Trans(x * SITE, 0), step, db.Vector(), count, 1))
-                x += count * size
+        for size, count in _fills(sites):
+            step = db.Vector(size * SITE, 0)
+            cell.insert(db.CellInstArray(fill(size), db.Trans(x * SITE, 0), step, db.Vector(), count, 1))
+            x += count * size
         return int(cell.cell_index())
 
     used = [cell for cell in children(top) if not cell.name.startswith("VIA")]
     for cell in used:
         cell.ghost_cell = False  # or a tile's cell of the same name would be copied into it
     layout.start_changes()  # or each copy measures the whole layout again
-    for size in (8, 4, 2, 1):  # before a tile's copy can take the name
+    for size in _FILL_SITES:  # before a tile's copy can take the name
         fill(size)
     for cell in used:
         draw(cell)
     layout.end_changes()
+    added: Counter[str] = Counter()
     for sites, at in list(_gaps(routed, Rows(top))):
         top.insert(db.CellInstArray(gap(sites), at))
+        for size, count in _fills(sites):
+            added[f"{FILL}{size}"] += count
 
     saving = db.SaveLayoutOptions()
     saving.select_cell(top.cell_index())
     saving.format, saving.write_context_info = "GDS2", False
     layout.write(str(gds), saving)
+    return added
+
+
+def _fills(sites: int) -> Iterator[tuple[int, int]]:
+    """The size of each kind of cell that fills a gap, and how many."""
+    for size in _FILL_SITES:
+        count, sites = divmod(sites, size)
+        if count:
+            yield size, count
 
 
 def _gaps(routed: Path, rows: Rows) -> Iterator[tuple[int, db.Trans]]:

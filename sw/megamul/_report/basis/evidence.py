@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,19 +10,19 @@ from megamul._chip.configuration import describe
 from megamul._report.basis.assumptions import Assumptions
 from megamul._report.basis.calibration import Calibration, read_calibration
 from megamul._report.basis.provenance import config_of, rtl_digest_today, same_datapath
-from megamul._report.figure import Basis, Figure, measured, scaled
+from megamul._report.figure import Figure, measured, scaled
+from megamul_flow.block import sram_mhz
 from megamul_flow.result import Result, recorded
 from megamul_rtl.config import PRESETS, ChipConfig
 from megamul_rtl.datapaths import datapath_of
-from megamul_sram.timing import CORNERS
+from megamul_sram.plan import plan_sub_cache
 
 
 class Clock(NamedTuple):
-    """In MHz. ``slow_sram`` is the typical corner with the parasitics that the macros' timing leaves out."""
+    """In MHz. ``origin`` is a sentence on where the typical one comes from."""
 
     typical: Figure
     slow: Figure
-    slow_sram: Figure
     origin: str
 
 
@@ -111,9 +111,11 @@ class Evidence:
         return assumptions["cell_density"]
 
     def clock(self, config: ChipConfig, assumptions: Assumptions) -> Clock:
-        """A chip's own; or else, in each corner, the slower of the nearest routed chip and tile."""
+        """A chip's own; or else, in each corner, the slowest of its SRAM and the nearest chip and tile."""
         if own := self.layout_of(config):
-            return _clock_of(own, measured, "The clock is that of this chip's routed layout.")
+            clock = _clock_of(own, measured, "The clock is that of this chip's routed layout.")
+            # One with no slow clock was signed off before the macros had been characterised.
+            return clock if own.slow_clock_mhz else _slowest([clock, _sram_clock(config)])
         nearest = {}
         if chip := self.nearest_chip(config):
             nearest[f"the nearest routed chip, {self.label(chip)}"] = self.routed[chip]
@@ -128,20 +130,11 @@ class Evidence:
         if not any(result.macros for result in layouts.values()):
             typical, slow = assumptions["typical_mhz"], assumptions["slow_mhz"]
             origin = "No block with SRAM has been routed, so the clock is the flow's target."
-            limits.append(Clock(typical, slow, _with_slow_sram(typical), origin))
-
-        def least(corner: Callable[[Clock], Figure]) -> Clock:
-            return min(limits, key=lambda limit: corner(limit).value)
-
-        typical, _, _, origin = least(lambda limit: limit.typical)
+            limits.append(Clock(typical, slow, origin))
+        typical, slow, origin = _slowest([*limits, _sram_clock(config)])
         if layouts and not any(same_datapath(config_of(r.config), config) for r in layouts.values()):
             origin += " No block of this datapath has been routed."
-        # A macro that has several cycles for an access holds the clock back that much less.
-        slow_sram = (
-            least(lambda limit: limit.slow_sram).slow_sram * datapath_of(config).memories.cycles_per_access
-        )
-        slow_sram = min(slow_sram, typical, key=lambda mhz: mhz.value)
-        return Clock(typical, least(lambda limit: limit.slow).slow, slow_sram, origin)
+        return Clock(typical, slow, origin)
 
     def _tiles(self) -> dict[str, Result]:
         """By the name of the result that is the tile, or that holds it."""
@@ -164,18 +157,29 @@ def _doublings(one: int, other: int) -> float:
     return abs(math.log2(one / other))
 
 
+def clocks_mhz(layout: Result) -> tuple[float, float]:
+    """Typical and slow: those at which everything passes. An older result has only those of setup."""
+    if layout.slow_clock_mhz:
+        return layout.clock_mhz, layout.slow_clock_mhz
+    return layout.fmax_mhz["tt"], layout.fmax_mhz["ss"]
+
+
 def _clock_of(layout: Result, mark: Callable[[float], Figure], origin: str) -> Clock:
-    typical, timed = mark(layout.fmax_mhz["tt"]), layout.fmax_with_parasitics_mhz
-    return Clock(
-        typical, mark(layout.fmax_mhz["ss"]), mark(timed) if timed else _with_slow_sram(typical), origin
-    )
+    typical, slow = map(mark, clocks_mhz(layout))
+    return Clock(typical, slow, origin)
 
 
-def _with_slow_sram(typical: Figure) -> Figure:
-    """For a layout that was not timed so. A read has half a cycle, so each extra nanosecond costs two."""
-    extra_us = 2e-3 * (CORNERS["tt"].with_parasitics().access - CORNERS["tt"].access)
-    value, low, high = (1 / (1 / mhz + extra_us) for mhz in (typical.value, typical.low, typical.high))
-    return Figure(value, low, high, Basis.ASSUMED)
+def _sram_clock(config: ChipConfig) -> Clock:
+    """A read starts half a cycle into its access, and has the rest."""
+    memories = datapath_of(config).memories
+    macro, halves = plan_sub_cache(memories.words).macro, 2 * memories.cycles_per_access - 1
+    typical, slow = (scaled(halves * sram_mhz(macro, corner)) for corner in ("tt", "ss"))
+    return Clock(typical, slow, "The clock is what the read time of this chip's SRAM allows.")
+
+
+def _slowest(limits: Sequence[Clock]) -> Clock:
+    typical, _, origin = min(limits, key=lambda limit: limit.typical.value)
+    return Clock(typical, min((limit.slow for limit in limits), key=lambda mhz: mhz.value), origin)
 
 
 def gather_evidence(*, checked: bool = True) -> Evidence:

@@ -2,7 +2,7 @@
 
 from megamul._chip.configuration import describe
 from megamul._report.basis.assumptions import Assumptions
-from megamul._report.basis.evidence import Evidence
+from megamul._report.basis.evidence import Evidence, clocks_mhz
 from megamul._report.figure import Basis, Figure, assumed, measured, total
 from megamul._report.model.area import GATE_UM2, can_be_laid_out, is_tiled
 from megamul._report.model.end_to_end import EndToEnd
@@ -73,7 +73,6 @@ def time_section(estimate: Estimate, whole: EndToEnd, assumptions: Assumptions) 
     corners = {
         "core only, typical corner": clock.typical,
         "core only, slow corner": clock.slow,
-        "core only, pessimistic SRAM": clock.slow_sram,
     }
     if estimate.edge_limit:
         corners["core only, fed at its edges"] = estimate.edge_limit.mhz
@@ -127,7 +126,7 @@ def energy_section(estimate: Estimate, evidence: Evidence) -> Section:
         )
     layout = evidence.layout_of(estimate.config)
     if layout and layout.power_w:
-        watts = layout.power_w * estimate.clock.typical.value / layout.clock_mhz
+        watts = layout.power_w * estimate.clock.typical.value / layout.target_mhz
         method += (
             f" Sign-off's load on the supplies is {spell(watts, 'W')} at this clock. That "
             "is a worst case: every routed net changes, and every sub-cache reads and writes, in every cycle."
@@ -195,7 +194,7 @@ def basis_section(evidence: Evidence, assumptions: Assumptions) -> Section:
                 [
                     evidence.label(name),
                     Quantity(measured(result.area_mm2), "mm²"),
-                    *(Quantity(measured(result.fmax_mhz[corner]), "MHz") for corner in ("tt", "ss")),
+                    *(Quantity(measured(mhz), "MHz") for mhz in clocks_mhz(result)),
                 ]
                 for name, result in evidence.routed.items()
             ],

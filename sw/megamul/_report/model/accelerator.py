@@ -5,7 +5,7 @@ import math
 from megamul._report.basis.accelerator_cells import read_cells
 from megamul._report.basis.assumptions import Assumptions
 from megamul._report.basis.calibration import Cells
-from megamul._report.basis.evidence import Clock, Evidence
+from megamul._report.basis.evidence import Clock, Evidence, clocks_mhz
 from megamul._report.figure import Basis, Figure, assumed, measured, scaled, total
 from megamul._report.model.area import Area
 from megamul._report.model.energy import Energy
@@ -91,13 +91,11 @@ def _clock(sizes: KaratsubaConfig, evidence: Evidence, assumptions: Assumptions)
     logic = {name: result for name, result in evidence.routed.items() if not result.macros}
     if not logic:
         slow = assumed(LOGIC_MHZ * assumptions["slow_mhz"].value / assumptions["typical_mhz"].value)
-        return Clock(
-            assumed(LOGIC_MHZ), slow, assumed(LOGIC_MHZ), "The clock is the flow's target for logic."
-        )
+        return Clock(assumed(LOGIC_MHZ), slow, "The clock is the flow's target for logic.")
     own = (
         "karatsuba" in logic.keys() - evidence.older
         and logic["karatsuba"].config["port_bits"] == sizes.port_bits
     )
-    name = "karatsuba" if own else min(logic, key=lambda name: logic[name].fmax_mhz["tt"])
-    typical, slow = ((measured if own else scaled)(logic[name].fmax_mhz[corner]) for corner in ("tt", "ss"))
-    return Clock(typical, slow, typical, f"The clock is that of the routed block {evidence.label(name)}.")
+    name = "karatsuba" if own else min(logic, key=lambda name: clocks_mhz(logic[name]))
+    typical, slow = map(measured if own else scaled, clocks_mhz(logic[name]))
+    return Clock(typical, slow, f"The clock is that of the routed block {evidence.label(name)}.")

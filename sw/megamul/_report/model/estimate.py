@@ -105,9 +105,7 @@ def price(
 
     if limit := edge_limit(config, area, clock, evidence, assumptions):
         # The layout was timed at its full supply, which it has no bumps to bring in.
-        clock = clock._replace(
-            typical=clock.typical.at_best(Basis.SCALED), slow_sram=clock.slow_sram.at_best(Basis.SCALED)
-        )
+        clock = clock._replace(typical=clock.typical.at_best(Basis.SCALED))
     packaged = through_pins(config, activity, clock.typical, assumptions)
     energy = add_up_energy(
         config,

@@ -29,7 +29,7 @@ def edge_limit(
     if not name or not evidence.routed[name].ir_drop_mv:
         return None
     chip = evidence.routed[name]
-    mv_per_mhz = 2 * chip.ir_drop_mv / chip.clock_mhz  # on power, and again on ground
+    mv_per_mhz = 2 * chip.ir_drop_mv / chip.target_mhz  # on power, and again on ground
     if chip is not evidence.layout_of(config):
         its_um2 = sum(chip.synthesised_um2.values())
         its_um2 += int(chip.config["lanes"]) * sum(chip.tile.synthesised_um2.values()) if chip.tile else 0

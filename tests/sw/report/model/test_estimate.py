@@ -10,7 +10,7 @@ from megamul._report.basis.inventory import inventory_of
 from megamul._report.figure import Basis, Figure, assumed, measured, scaled, total
 from megamul._report.model.estimate import price
 from megamul._report.model.money import die_yield, dies_per_wafer, fits_slot
-from megamul_flow.block import build_block
+from megamul_flow.block import build_block, sram_mhz
 from megamul_rtl.config import PRESETS
 from megamul_rtl.isa.counters import Counters
 
@@ -24,6 +24,11 @@ CHIPS = {
     "shuttle": tiled(SHUTTLE, tt=138, tile_tt=144),
     "fast": tiled(FAST, tt=128, tile_tt=134),
 }
+
+
+@pytest.fixture
+def quick_sram(monkeypatch):
+    monkeypatch.setattr(evidence, "sram_mhz", lambda macro, corner: 1000)
 
 
 def test_ranges_widen_and_the_weakest_basis_wins():
@@ -49,10 +54,10 @@ def test_many_pins_set_the_size_of_a_small_die(product, unrouted):
         ({"lane": LANE, "sub_cache": SUB_CACHE, "mini": CHIP}, MINI, measured(101), measured(52)),
     ],
 )
+@pytest.mark.usefixtures("quick_sram")
 def test_the_clock_is_the_best_that_is_known(routed, config, typical, slow, unrouted, assumptions):
     clock = replace(unrouted, routed=routed).clock(config, assumptions)
     assert (clock.typical, clock.slow) == (typical, slow)
-    assert clock.slow_sram.value < 0.8 * typical.value
 
 
 @pytest.mark.parametrize(
@@ -68,13 +73,22 @@ def test_the_clock_is_the_best_that_is_known(routed, config, typical, slow, unro
         (replace(SHUTTLE, moduli="any"), 120, scaled(120), "the routed tile of fhe"),
     ],
 )
+@pytest.mark.usefixtures("quick_sram")
 def test_the_clock_comes_from_the_nearest_chip_and_tile(
     config, fhe_tile_mhz, mhz, origin, unrouted, assumptions
 ):
     tile = {"fhe_tile": tiled(FHE, tile_tt=fhe_tile_mhz).tile} if fhe_tile_mhz else {}
     clock = replace(unrouted, routed={"sub_cache": SUB_CACHE, **CHIPS, **tile}).clock(config, assumptions)
     assert (clock.typical, clock.slow) == (mhz, mhz / 2) and origin in clock.origin
-    assert clock.slow_sram == Figure.exactly(mhz.value - 30, mhz.basis)
+
+
+def test_the_sram_limits_every_clock_but_one_that_was_signed_off_against_it(unrouted, assumptions):
+    macro = build_block("sub_cache", MINI).plan.macro
+    limits = tuple(scaled(sram_mhz(macro, corner)) for corner in ("tt", "ss"))
+    for chip in ({}, {"mini": CHIP.model_copy(update={"slow_clock_mhz": None})}):
+        clock = replace(unrouted, routed=chip).clock(MINI, assumptions)
+        assert clock[:2] == limits and "SRAM allows" in clock.origin
+    assert replace(unrouted, routed={"mini": CHIP}).clock(MINI, assumptions).typical == measured(101)
 
 
 def test_a_flat_chip_is_as_dense_as_a_routed_one_or_else_as_the_lane(product, unrouted, assumptions):
@@ -91,6 +105,7 @@ def test_a_flat_chip_is_as_dense_as_a_routed_one_or_else_as_the_lane(product, un
     assert density(lane=LANE, **others, mini=CHIP).value == pytest.approx(0.43 / (1.7 - 0.636), rel=1e-3)
 
 
+@pytest.mark.usefixtures("quick_sram")
 def test_a_chips_own_layout_counts_until_its_rtl_changes(product, unrouted, assumptions):
     known = replace(unrouted, routed={"mini": CHIP})
     area = price(MINI, product, known, assumptions).area
@@ -141,7 +156,7 @@ def test_a_gated_flip_flop_costs_nothing_while_the_chip_waits(overlapped, unrout
 def test_an_unrouted_datapath_borrows_a_clock_that_its_slow_srams_do_not_hold_back(unrouted, assumptions):
     known = replace(unrouted, routed=CHIPS)
     clock = known.clock(TURBO, assumptions)
-    assert clock.typical == clock.slow_sram == scaled(128)
+    assert clock.typical == scaled(128)
     assert clock.origin.endswith("fast. No block of this datapath has been routed.")
     assert (
         replace(known, routed=CHIPS | {"small": tiled(PRESETS["mini_turbo"])}).nearest_chip(TURBO) == "small"

@@ -16,7 +16,7 @@ def priced(product, unrouted, assumptions):
 
     def with_drop(mv, config=FAST):
         chip = tiled(FAST, die_um=(17_000, 8000), tile_um=(7500, 1000))
-        chip = chip.model_copy(update={"ir_drop_mv": mv, "clock_mhz": 100})
+        chip = chip.model_copy(update={"ir_drop_mv": mv, "target_mhz": 100})
         return price(config, product, replace(unrouted, routed={"fast": chip}), assumptions)
 
     return with_drop

@@ -1,8 +1,4 @@
-# Puts each cell of delays.tsv in front of its pin, in the nearest free sites.
-source $::env(SCRIPTS_DIR)/openroad/common/io.tcl
-read_pnr_libs
-read_db $::env(CURRENT_ODB)
-set_global_vars
+# Finds room for a new cell in a design whose cells must stay where they are.
 
 # By the height of a row: its stretches, and the extent of each cell in it.
 foreach row [$::block getRows] {
@@ -48,37 +44,10 @@ proc place_near {instance x y} {
             set place [list $at $row $orientation]
         }
     }
-    if {$nearest == Inf} { error "there is no room for a delay cell" }
+    if {$nearest == Inf} { error "there is no room for another cell" }
     lassign $place at row orientation
     $instance setOrient $orientation
     $instance setLocation $at $row
     $instance setPlacementStatus PLACED
     lappend ::taken($row) [list $at [expr {$at + $width}]]
 }
-
-set delays [open $::env(STEP_DIR)/delays.tsv]
-set number 0
-while {[gets $delays line] > 0} {
-    lassign [split $line \t] name cell
-    while {[$::block findInst routed_hold[incr number]] ne "NULL"} {}
-    set delay [odb::dbInst_create $::block [$::db findMaster $cell] routed_hold$number]
-    set added [odb::dbNet_create $::block routed_hold${number}_net]
-
-    set port [$::block findBTerm $name]
-    set pin [expr {$port ne "NULL" ? $port : [sta::sta_to_db_pin [sta::find_pin $name]]}]
-    set net [$pin getNet]
-    if {[$net getWire] ne "NULL"} { odb::dbWire_destroy [$net getWire] }
-    if {$port ne "NULL"} {
-        # The net has the port's name, so it stays on that side.
-        lassign [$port getFirstPinLocation] - x y
-        foreach other [$net getITerms] { $other connect $added }
-        set sides [list $added $net]
-    } else {
-        lassign [$pin getAvgXY] - x y
-        $pin connect $added
-        set sides [list $net $added]
-    }
-    foreach terminal {A X} side $sides { [$delay findITerm $terminal] connect $side }
-    place_near $delay $x $y
-}
-write_views

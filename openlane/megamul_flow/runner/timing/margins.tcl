@@ -1,0 +1,22 @@
+# Lists the pins with less hold slack than a margin, and those that are overloaded, at one corner.
+source $::env(SCRIPTS_DIR)/openroad/common/io.tcl
+read_current_odb
+if {[info exists ::env(_LATE_SPEF)]} {
+    read_spef -min $::env(_SPEF)
+    read_spef -max $::env(_LATE_SPEF)
+} else {
+    read_spef $::env(_SPEF)
+}
+source [file dirname [info script]]/figures.tcl
+
+foreach path [find_timing_paths -path_delay min -slack_max $::env(_TILE_MARGIN) -group_path_count 1000000] {
+    set is_on_tile [expr {[[[[$path pin] instance] cell] name] in $::env(_TILES)}]
+    set slack [expr {[$path slack] * 1e9}]
+    set spare [expr {$slack - ($is_on_tile ? $::env(_TILE_MARGIN) : $::env(_MARGIN))}]
+    if {$spare < 0} { row failing_hold [get_full_name [$path pin]] $spare $slack }
+}
+row worst_hold [worst_slack -min]
+report_checks -path_delay min -group_path_count 3 -format full_clock_expanded -fields {fanout cap slew} \
+    -digits 3 > $folder/hold.rpt
+list_overloaded
+close $figures

@@ -1,0 +1,16 @@
+# Extracts layout.gds with each library cell as a subcircuit of its own transistors.
+if {[catch {
+    if {[lindex [tech lambda] 1] < 2} { scalegrid 1 2 } ;# down to the 5 nm manufacturing grid
+    crashbackups stop
+    drc off
+    gds flatglob VIA*
+    gds read layout.gds
+    load $::env(TOP)
+    select top cell
+    extract do local
+    foreach part {resistance capacitance coupling adjust} { extract no $part }
+    extract all
+    ext2spice lvs
+    ext2spice -o extracted.spice
+} cause]} { puts "Error: $cause" }
+quit -noprompt

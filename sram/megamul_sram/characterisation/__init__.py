@@ -1,0 +1,69 @@
+"""A macro's timing from ngspice: the read port, with its wires' capacitance, at each corner."""
+
+import math
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+from megamul_pdk import cache
+
+from ..timing import Characterisation, Timing
+from ..views import Views
+from .bench import Bench, Condition
+
+CONDITIONS = {
+    "tt": Condition("tt", 1.80, 25, pace=1),
+    "ss": Condition("ss", 1.60, 100, pace=1.8),
+    "ff": Condition("ff", 1.95, -40, pace=0.65),
+    "ss_cold": Condition("ss", 1.60, -40, pace=1.8),  # where a sense amplifier is likeliest to fail
+}
+
+_SLOW_PERIODS_NS = (20, 40)  # of the first run, at the typical pace. Only a large macro needs the second.
+
+_HOLD_MARGIN_NS = 0.1
+_STRETCHES = (1.0, 1.2, 1.5, 2.0)  # of the access time, to a phase of the clock
+
+
+class ReadError(RuntimeError):
+    """The macro gave a wrong word."""
+
+
+def characterise(views: Views, *, threads: int = 1, note: Callable[[str], None] = print) -> Characterisation:
+    """Each run is kept in the cache, so an interrupted call goes on where it stopped."""
+
+    def at(corner: str) -> Timing:
+        note(f"Simulating {views.macro.name} at {corner}")
+        return timing_at(Bench(views), CONDITIONS[corner])
+
+    with ThreadPoolExecutor(threads) as pool:
+        corners = dict(zip(CONDITIONS, pool.map(at, CONDITIONS), strict=True))
+    return Characterisation(views.macro, cache.digest(views.gds), corners)
+
+
+def timing_at(bench: Bench, condition: Condition) -> Timing:
+    """One run measures at a slow clock. Then the clock and the hold time that are to be stated are tried."""
+    for period in (condition.pace * ns for ns in _SLOW_PERIODS_NS):
+        slow = bench.run(condition, period, hold=period / 4)
+        if slow.correct:
+            break
+    hold = _up(slow.clock_delay + _HOLD_MARGIN_NS)
+    for stretch in _STRETCHES if slow.correct else ():
+        phase = _up(stretch * slow.access)
+        quick = bench.run(condition, 2 * phase, hold)
+        if quick.correct:
+            return Timing(
+                volts=condition.volts,
+                celsius=condition.celsius,
+                access=_up(max(slow.access, quick.access)),
+                retain=math.floor(100 * min(slow.retain, quick.retain)) / 100,
+                transition=_up(max(slow.transition, quick.transition)),
+                hold=hold,
+                high=phase,
+                low=phase,
+                period=2 * phase,
+            )
+    where = f"{condition.process}, {condition.volts} V and {condition.celsius} °C"
+    raise ReadError(f"{bench.views.macro.name} reads wrong words in ngspice at {where}")
+
+
+def _up(ns: float) -> float:
+    return math.ceil(100 * ns) / 100
