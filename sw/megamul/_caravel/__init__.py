@@ -1,0 +1,1 @@
+"""What a Caravel user project holds beside its layout: the firmware and the scan patterns."""
