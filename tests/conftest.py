@@ -65,6 +65,13 @@ def sky130():
     return folder
 
 
+@pytest.fixture(scope="session")
+def caravel_root():
+    """Tests never download it."""
+    if not os.environ.get("CARAVEL_ROOT"):
+        pytest.skip("needs Caravel's outline: set CARAVEL_ROOT")
+
+
 @pytest.fixture
 def counted_share():
     """How much of a call's time, by a clock outside it, the chip counts. The best of five tries."""

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from megamul_pdk import cache
+from megamul_rtl.caravel.wrapper import export_wrapper
 from megamul_rtl.config import ChipConfig
 from megamul_rtl.datapaths import datapath_of
 from megamul_rtl.export import UNITS, Design, export_block, export_unit
+from megamul_rtl.latch_cache import LatchBank, bank_words
 from megamul_sram import sub_cache
 from megamul_sram.macro import Macro
 from megamul_sram.plan import Plan, plan_sub_cache
@@ -17,6 +19,7 @@ from megamul_sram.views import Views, views
 from .registered_sub_cache import RegisteredSubCache
 
 LOGIC_MHZ = 150.0
+CARAVEL_MHZ = 40.0  # at the slow corner, as Caravel itself is signed off
 MIN_MHZ, MAX_MHZ = 1, 1000
 
 # A read has only the second half of a cycle. That must hold its derated access, and this much more: a gate,
@@ -32,6 +35,7 @@ class PhysicalBlock:
     """``plan`` says which macros each sub-cache is made of. A chip of several lanes has a ``tile``.
 
     ``denser_pct`` packs a flat block's cells more tightly than is usual, which gives another placement.
+    With a cache of latches, ``tile`` is one bank of it.
     """
 
     name: str
@@ -46,7 +50,11 @@ class PhysicalBlock:
     @property
     def is_level(self) -> bool:
         """Whether it is one of the two levels of the hierarchical flow."""
-        return self.name == "tile" or self.tile is not None
+        return self.is_repeated or self.tile is not None
+
+    @property
+    def is_repeated(self) -> bool:
+        return self.name in ("tile", "bank")
 
     @property
     def period_ns(self) -> float:
@@ -72,6 +80,8 @@ def build_block(name: str, config: ChipConfig, clock_mhz: float | None = None) -
     words = datapath_of(config).memories.words
     rtl = export_block(RegisteredSubCache(words)) if name == "sub_cache" else export_unit(name, config)
 
+    if name == "chip" and config.has_latches:
+        return PhysicalBlock(name, rtl, CARAVEL_MHZ, None, config, _bank(config))
     if f"{sub_cache.MODULE}.v" not in rtl.files:
         return PhysicalBlock(name, rtl, clock_mhz or LOGIC_MHZ, None, config)
     plan = plan_sub_cache(words)
@@ -88,6 +98,16 @@ def sram_mhz(macro: Macro, corner: str = "tt") -> float:
     return float(math.floor(500 / (_LATE_DERATE * access + _AFTER_ACCESS_NS)))
 
 
+def build_wrapper(config: ChipConfig) -> PhysicalBlock:
+    """Caravel's ``user_project_wrapper``, around a chip with a cache of latches."""
+    return PhysicalBlock("wrapper", export_wrapper(config), CARAVEL_MHZ, None, config, _bank(config))
+
+
+def _bank(config: ChipConfig) -> PhysicalBlock:
+    rtl = export_block(LatchBank(bank_words(config.sub_cache_words)))
+    return PhysicalBlock("bank", rtl, CARAVEL_MHZ, None, config)
+
+
 def check_size(name: str, config: ChipConfig) -> None:
     """Refuse a chip that is too large to lay out, or of the wrong kind, before any time goes into it."""
     memories = datapath_of(config).memories
@@ -95,6 +115,10 @@ def check_size(name: str, config: ChipConfig) -> None:
         raise ValueError(
             f"the {config.datapath} datapath cannot be laid out yet: the flow has no floorplan for its tile, "
             "and no constraints for its gated clocks"
+        )
+    if name in ("chip", "tile", "sub_cache") and (config.has_latches or config.scan):
+        raise ValueError(
+            "latches and scan chains are laid out only in Caravel's wrapper: use megamul caravel"
         )
     macros = plan_sub_cache(memories.words).count
     if name in ("chip", "tile") and macros > MAX_MACROS_IN_ROW:

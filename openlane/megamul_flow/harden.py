@@ -14,6 +14,8 @@ from megamul_pdk import cache, library, precheck, system, tools
 
 from . import signoff
 from .block import PhysicalBlock
+from .caravel import proofs
+from .caravel.project import write_bank, write_wrapper
 from .hierarchy.project import write_chip, write_tile
 from .project import write_project
 from .result import Result
@@ -44,12 +46,13 @@ class RoutedLayout:
         views = {suffix: state[view] for view, suffix in suffixes.items()}
         views |= {f"{wires.strip('_*')}.spef": path for wires, path in state["spef"].items()}
         views["synthesised.v"] = project / "netlist.v"
-        if self.result.block == "tile":
+        is_repeated = self.result.block in ("tile", "bank")
+        if is_repeated:
             views |= {f"{corner}.lib": path for corner, path in state["lib"].items()}
             # Users' scripts know the typical model with the most wire by this name too.
             views["tt_parasitics.lib"] = state["lib"][f"max_{library.CORNERS['tt']}"]
             views["lef"] = project / "abstract.lef"
-        if self.result.block == "tile" or self.result.tile:
+        if is_repeated or self.result.tile:
             views["sdc"] = project / "signoff.sdc"
         else:
             views |= {"lef": state["lef"], "sdc": state["sdc"]}
@@ -104,6 +107,8 @@ def harden(
     with _project(block) as (folder, synthesis):
         magic = not block.is_level and len(synthesis.instances) <= MAGIC_CELLS and _magic_can_check()
         checks = checks_of(block, synthesis, foundry=foundry, threads=threads)
+        if block.name in ("bank", "wrapper"):
+            checks.append(proofs.against_rtl(block, synthesis))
         steps = run_steps(
             folder,
             toolset,
@@ -159,12 +164,13 @@ def _signed_off_tile(
 ) -> RoutedLayout | None:
     if not block.tile:
         return None
+    name = block.tile.name.capitalize()
     layout = harden(
         block.tile,
         native=native,
         threads=threads,
         foundry=foundry,
-        progress=lambda number, total, title: progress(number, total, f"Tile: {title}"),
+        progress=lambda number, total, title: progress(number, total, f"{name}: {title}"),
     )
     layout.require_signed_off()
     return layout
@@ -181,7 +187,10 @@ def _project(block: PhysicalBlock) -> Iterator[tuple[Path, Synthesis]]:
     with FileLock(folder / "lock"):
         synthesis = synthesise(block)
         if block.tile:
-            write_chip(block, synthesis, run_folder(block.tile) / _SIGNED_OFF, folder / "project")
+            write = write_wrapper if block.name == "wrapper" else write_chip
+            write(block, synthesis, run_folder(block.tile) / _SIGNED_OFF, folder / "project")
+        elif block.name == "bank":
+            write_bank(block, synthesis, folder / "project")
         else:
             (write_tile if block.is_level else write_project)(block, synthesis, folder / "project")
         yield folder, synthesis

@@ -61,11 +61,14 @@ def measure(
         return {corner: round(min(slacks), 3) for corner, slacks in by_corner(metric).items()}
 
     # A tile's ports have only a budget. The chip times them.
-    period = "megamul__inner_period" if block.name == "tile" else "megamul__period"
+    period = "megamul__inner_period" if block.is_repeated else "megamul__period"
     fmax_mhz = {corner: round(1000 / ns, 1) for corner, (ns,) in by_corner(period, ["nom"]).items()}
     # The drop was solved at the target, and power follows the clock.
     both_drops = sum(metrics[f"ir__drop__worst__net:{net}"] for net in ("VPWR", "VGND"))
     slow_sag_volts = both_drops * fmax_mhz["ss"] / block.clock_mhz
+    stated = "tt"
+    if block.name in ("bank", "wrapper"):  # Caravel's clock is fixed, and must be met at the slow corner
+        stated, slow_sag_volts = "ss", both_drops
 
     def passing_mhz(corner: str) -> float:
         """Never above the target, since hold at the ports gets harder as the period shrinks."""
@@ -78,8 +81,10 @@ def measure(
         routing=metrics["route__drc_errors"],
         antenna=metrics["antenna__violating__nets"],
         power_grid=metrics["design__power_grid_violation__count"],
-        setup=max(by_corner("timing__setup_vio__count")["tt"])
-        + max(by_corner("megamul__pulse__count")["tt"]),
+        setup=sum(
+            max(max(by_corner(count)[corner]) for corner in ("tt", stated))
+            for count in ("timing__setup_vio__count", "megamul__pulse__count")
+        ),
         hold=max(map(max, by_corner("timing__hold_vio__count").values())),
         unconstrained=sum(map(sum, by_corner("megamul__unconstrained").values())),
         macro_geometry=metrics["megamul__macro__missing"],
@@ -104,15 +109,15 @@ def measure(
     macros = Counter(cell for cell in synthesis.instances.values() if cell in block.macros)
     leakage_mw = 1000 * by_corner("megamul__leakage", ["nom"])["tt"][0]
     optional: dict[str, Any] = {}
-    if macros or tile:
+    if macros or (tile and tile.macros):
         optional["fmax_with_parasitics_mhz"] = round(1000 / max(by_corner(period)["tt"]), 1)
     if tile:
-        tiles = block.config.lanes
+        tiles = list(synthesis.instances.values()).count(tile.top)
         macros.update({name: tiles * count for name, count in tile.macros.items()})
         findings.update(tile.macro_findings)
         leakage_mw += tiles * tile.leakage_mw
         setup, hold = (worst(f"megamul__border__{check}__ws") for check in ("setup", "hold"))
-        optional |= {"tile": tile, "border_slack_ns": {"setup": setup["tt"], "hold": min(hold.values())}}
+        optional |= {"tile": tile, "border_slack_ns": {"setup": setup[stated], "hold": min(hold.values())}}
 
     return Result(
         block=block.name,

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from .frame import ROW, SITE, Box, Frame
 from .mesh import VIAS, SupplyNet
 
-_USES = {"VPWR": "POWER", "VGND": "GROUND"}
 _TRACKS = {
     "li1": (460, 340),
     "met1": (460, 340),
@@ -19,7 +18,13 @@ _TRACKS = {
 _INPUT_GATE_UM2 = 0.063
 
 
-def floorplan_def(top: str, frame: Frame, masters: Mapping[str, str], mesh: Mapping[str, SupplyNet]) -> str:
+def floorplan_def(
+    top: str,
+    frame: Frame,
+    masters: Mapping[str, str],
+    mesh: Mapping[str, SupplyNet],
+    vias: Mapping[str, list[tuple[str, Box]]] = VIAS,
+) -> str:
     """``masters`` names the macro of each instance."""
 
     def lines() -> Iterator[str]:
@@ -34,8 +39,8 @@ def floorplan_def(top: str, frame: Frame, masters: Mapping[str, str], mesh: Mapp
             ):
                 yield f"TRACKS {axis} {start} DO {end // pitch} STEP {pitch} LAYER {layer} ;"
 
-        yield f"VIAS {len(VIAS)} ;"
-        for name, shapes in VIAS.items():
+        yield f"VIAS {len(vias)} ;"
+        for name, shapes in vias.items():
             yield f"- {name} {' '.join(f'+ RECT {layer} {_corners(box)}' for layer, box in shapes)} ;"
         yield f"END VIAS\nCOMPONENTS {len(frame.macros)} ;"
         for name, (x, y, orientation) in frame.macros.items():
@@ -45,15 +50,15 @@ def floorplan_def(top: str, frame: Frame, masters: Mapping[str, str], mesh: Mapp
         for name, shape in frame.ports.items():
             yield f"- {name} + NET {name} {_port(*shape)} ;"
         for net, supply in mesh.items():
-            yield f"- {net} + NET {net} + SPECIAL + DIRECTION INOUT + USE {_USES[net]}"
+            yield f"- {net} + NET {net} + SPECIAL + DIRECTION INOUT + USE {_use(net)}"
             yield from (_port(*shape) for shape in supply.ports)
             yield ";"
 
         yield f"END PINS\nSPECIALNETS {len(mesh)} ;"
         for net, supply in mesh.items():
             parts = [_wire(*wire) for wire in supply.wires]
-            parts += [f"{VIAS[via][0][0]} 0 + SHAPE STRIPE ( {x} {y} ) {via}" for via, x, y in supply.vias]
-            yield f"- {net} + USE {_USES[net]} + ROUTED " + "\n NEW ".join(parts) + " ;"
+            parts += [f"{vias[via][0][0]} 0 + SHAPE STRIPE ( {x} {y} ) {via}" for via, x, y in supply.vias]
+            yield f"- {net} + USE {_use(net)} + ROUTED " + "\n NEW ".join(parts) + " ;"
         yield "END SPECIALNETS\nEND DESIGN\n"
 
     return "\n".join(lines())
@@ -74,7 +79,7 @@ def abstract_lef(top: str, frame: Frame, directions: Mapping[str, str], mesh: Ma
         lines.append(f"  PIN {name}\n    {kind} PORT {shape(*port)} END\n  END {name}")
     for net, supply in mesh.items():
         ports = "".join(f"    PORT {shape(*port)} END\n" for port in supply.ports)
-        lines.append(f"  PIN {net}\n    DIRECTION INOUT ; USE {_USES[net]} ;\n{ports}  END {net}")
+        lines.append(f"  PIN {net}\n    DIRECTION INOUT ; USE {_use(net)} ;\n{ports}  END {net}")
     inside = Box(0, 0, frame.width - 1200, frame.height)
     lines += [
         "  OBS",
@@ -82,6 +87,10 @@ def abstract_lef(top: str, frame: Frame, directions: Mapping[str, str], mesh: Ma
         f"  END\nEND {top}\nEND LIBRARY\n",
     ]
     return "\n".join(lines)
+
+
+def _use(net: str) -> str:
+    return "GROUND" if net.startswith(("VGND", "vss")) else "POWER"
 
 
 def _corners(box: Box) -> str:

@@ -31,7 +31,9 @@ def main() -> int:
     parser.add_argument("--threads", type=int, required=True)
     parser.add_argument("--tools", required=True, help="their versions; other tools give other results")
     parser.add_argument("--netgen", help="its version, to have it compare layout and netlist as well")
-    parser.add_argument("--level", choices=["tile", "chip"], help="of the hierarchical flow")
+    parser.add_argument(
+        "--level", choices=["tile", "chip", "bank", "wrapper"], help="of the hierarchical flow"
+    )
     parser.add_argument("--magic", action="store_true", help="have it check the design rules as well")
     parser.add_argument("--router", choices=sequences.ROUTERS, default="megamul", help="of a flat block")
     parser.add_argument("--place-only", action="store_true")
@@ -57,7 +59,9 @@ def main() -> int:
     netlist = project / "netlist.v"
     state = State({"nl": librelane.common.Path(str(netlist))})
     extent = {"netgen": bool(options.netgen), "place_only": options.place_only}
-    if options.level:
+    if options.level in ("bank", "wrapper"):
+        kinds = sequences.caravel(is_bank=options.level == "bank", **extent)
+    elif options.level:
         kinds = sequences.level(is_tile=options.level == "tile", **extent)
     else:
         kinds = sequences.flat(

@@ -5,6 +5,7 @@ from typing import Any
 
 from librelane.steps import Odb, OpenROAD
 
+from .caravel.steps import LoadCaravelFrame, WrapperClockTree, WrapperRepeaters
 from .checks import steps as checks
 from .clock.steps import ClockTree, EarlyMacroClock
 from .placement.steps import (
@@ -64,6 +65,16 @@ def level(*, is_tile: bool, netgen: bool, place_only: bool) -> list[Any]:
         return [*placing, PlacedClock]
     timing = TileTiming if is_tile else ChipTiming
     return placing + _finishing(timing, late_clocks=not is_tile, netgen=netgen)
+
+
+def caravel(*, is_bank: bool, netgen: bool, place_only: bool) -> list[Any]:
+    """A bank comes placed. At Caravel's clock no path needs repair for setup."""
+    placing = [LoadCaravelFrame, *([] if is_bank else [PlaceCells, WrapperRepeaters, WrapperClockTree])]
+    if place_only:
+        return [*placing, PlacedClock]
+    if is_bank:
+        return placing + _finishing(TileTiming, netgen=netgen)
+    return placing + _finishing(ChipTiming, views=[WriteAbstract], netgen=netgen)
 
 
 def _finishing(

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from megamul_pdk import cache, library
 from megamul_pdk.tools import YOSYS
+from megamul_rtl.latch_cache import bank_words
 
 from ..block import PhysicalBlock
+from . import latch_bank, scan
 
 _HERE = Path(__file__).parent
 
@@ -61,6 +63,22 @@ class Synthesis:
 
 def synthesise(block: PhysicalBlock) -> Synthesis:
     """Synthesise a block, or find that done already."""
+    if block.name == "bank":
+        return _written(latch_bank.BankArray(bank_words(block.config.sub_cache_words)).netlist())
+    mapped = _mapped(block)
+    if block.name == "wrapper" and block.config.scan:
+        return _written(scan.stitched(mapped.netlist.read_text()))
+    return mapped
+
+
+def _written(netlist: str) -> Synthesis:
+    folder = cache.entry(
+        "netlists", cache.digest(netlist), lambda new: (new / "netlist.v").write_text(netlist)
+    )
+    return Synthesis(folder / "netlist.v")
+
+
+def _mapped(block: PhysicalBlock) -> Synthesis:
     recipe = [_HERE / name for name in ("synthesis.tcl", "gates.v", "gate_map.v")]
     rtl = {name: _as_gates(text) for name, text in block.rtl.files.items()}
     macros = blackboxes(block)

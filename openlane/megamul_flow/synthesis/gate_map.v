@@ -29,3 +29,8 @@ module select_gate(input a, b, c, input [2:0] select, output y);
 `endif
   end
 endmodule
+
+// `dfflibmap` maps no latches.
+module \$_DLATCH_P_ (input E, D, output Q);
+  sky130_fd_sc_hd__dlxtp_1 _TECHMAP_REPLACE_(.GATE(E), .D(D), .Q(Q));
+endmodule

@@ -34,7 +34,7 @@ abc -liberty $liberty {*}$dont_use -script {+strash;&get,-n;&nf,-R,5,-C,32;&put;
 opt_clean -purge
 
 splitnets -format _
-yosys rename -wire -suffix _reg t:sky130_fd_sc_hd__df* t:sky130_fd_sc_hd__edf*
+yosys rename -wire -suffix _reg t:sky130_fd_sc_hd__df* t:sky130_fd_sc_hd__edf* t:sky130_fd_sc_hd__dlx*
 yosys rename -enumerate -pattern g%
 setattr -mod -unset keep_hierarchy
 flatten -noscopeinfo -separator .

@@ -74,22 +74,23 @@ proc grow {net from sinks} {
 proc measure {branch} {
     lassign $branch input branches register inside
     set times [expr {$register ne "" ? [arrival $register] + $inside : [lmap smaller $branches { measure $smaller }]}]
-    return [set ::latest($input) [tcl::mathfunc::max {*}$times]]
+    return [set ::last_arrival($input) [tcl::mathfunc::max {*}$times]]
 }
 
 proc balance {branch due share} {
     lassign $branch input branches
-    set added [pad $input [expr {$share * ($due - $::latest($input))}]]
+    set added [pad $input [expr {$share * ($due - $::last_arrival($input))}]]
     foreach smaller $branches {
-        set rest [expr {$share < 1 ? $::latest($input) : $due - $added}]
+        set rest [expr {$share < 1 ? $::last_arrival($input) : $due - $added}]
         balance $smaller $rest $share
     }
 }
 
-# From a tile's clock pin to its first register, in ns.
+# From a tile's clock pin to its first register, or with `max` its last, in ns.
+if {![info exists tile_register]} { set tile_register min }
 proc tile_depth {} {
     set file [open [lindex $::env(_MACRO_LIBS) 0]]
-    regexp {min_clock_tree_path[^"]*"([\d.]+)"} [read $file] - depth
+    regexp [string cat $::tile_register {_clock_tree_path[^"]*"([\d.]+)"}] [read $file] - depth
     close $file
     return $depth
 }
@@ -102,18 +103,19 @@ proc tile_branch {net from tile} {
     return [list [input_for $first] {} $pin [expr {[tile_depth] + $::pad_delay}]]
 }
 
-set clock [$::block findNet clk]
+set clock [$::block findNet $::env(CLOCK_PORT)]
 $clock setSigType CLOCK
 lassign {} sinks tiles srams
 foreach pin [$clock getITerms] {
     $pin disconnect
     switch [[$pin getMTerm] getName] {
-        CLK { lappend sinks [list $pin {*}[[$pin getInst] getLocation]] }
+        CLK - GATE { lappend sinks [list $pin {*}[[$pin getInst] getLocation]] }
         clk { lappend tiles [$pin getInst] }
         clk1 { lappend srams [$pin getInst] }
     }
 }
-set port [lrange [[$::block findBTerm clk] getFirstPinLocation] 1 2]
+set port [lrange [[$::block findBTerm $::env(CLOCK_PORT)] getFirstPinLocation] 1 2]
+if {[llength [info procs lead_in]]} { lassign [lead_in $clock] clock port } ;# of a script that sources this one
 set centre [middle $sinks]
 set trunk [buffer $clock clkbuf_16 $port]
 if {[llength $tiles]} {

@@ -64,7 +64,7 @@ proc thin_selectors {} {
     return [expr {double($added) / [$core dx] / [$core dy]}]
 }
 
-odb::dbNet_destroy [$::block findNet clk]
+odb::dbNet_destroy [$::block findNet $::env(CLOCK_PORT)]
 set still {}
 foreach cell [$::block getInsts] {
     if {[$cell isBlock]} {

@@ -34,7 +34,9 @@ proc fan_out {net from sinks} {
     }
 }
 
-buffer_ports
+# A script that sources this one may bring its own way to buffer and tie the ports.
+set has_own_ports [llength [info procs serve_ports]]
+if {$has_own_ports} serve_ports else buffer_ports
 # A reset has the least time of all that reaches a tile, since it fans out inside.
 set resets [lmap cell [$::block getInsts] {
     expr {[$cell isBlock] && [set pin [$cell findITerm rst]] ne "NULL" ? [$pin getNet] : [continue]}
@@ -52,7 +54,9 @@ foreach net [$::block getNets] {
 estimate_parasitics -placement
 repair_design -verbose -max_wire_length $::env(DESIGN_REPAIR_MAX_WIRE_LENGTH) \
     -slew_margin $::env(DESIGN_REPAIR_MAX_SLEW_PCT)
-foreach tie {SYNTH_TIEHI_CELL SYNTH_TIELO_CELL} { repair_tie_fanout $::env($tie) }
+if {!$has_own_ports} {
+    foreach tie {SYNTH_TIEHI_CELL SYNTH_TIELO_CELL} { repair_tie_fanout $::env($tie) }
+}
 
 # OpenROAD takes the weakest repeater that keeps the slew, with which a signal needs twice as long.
 set strong [$::db findMaster sky130_fd_sc_hd__buf_8]

@@ -29,8 +29,9 @@ proc describe_via {via} {
 
 foreach layer [$::tech getLayers] { row layer [$layer getName] [$layer getResistance] }
 
-foreach name {VPWR VGND} {
-    set net [$::block findNet $name]
+source $::env(SCRIPTS_DIR)/openroad/common/set_power_nets.tcl
+foreach name {VPWR VGND} drawn [list $::env(VDD_NET) $::env(GND_NET)] {
+    set net [$::block findNet $drawn]
     foreach port [$net getBTerms] {
         foreach pin [$port getBPins] {
             foreach box [$pin getBoxes] { row port:$name [[$box getTechLayer] getName] {*}[edges $box] }

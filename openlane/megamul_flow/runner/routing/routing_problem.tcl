@@ -91,6 +91,12 @@ foreach net [$::block getNets] {
     set driver [$net getFirstOutput]
     if {$driver ne "NULL"} { set pins [list $driver {*}[lsearch -all -inline -exact -not $pins $driver]] }
     foreach pin $pins { puts $out "terminal $numbers([$pin getInst]) [[$pin getMTerm] getName]" }
-    foreach port $ports { shapes port [[lindex [$port getBPins] 0] getBoxes] }
+    foreach port $ports {
+        set boxes [[lindex [$port getBPins] 0] getBoxes]
+        shapes port $boxes
+        # A pin that is wider than its wire, as Caravel's are, is in the way of the others.
+        set box [lindex $boxes 0]
+        if {min([$box getDX], [$box getDY]) > 500} { shapes supply $boxes }
+    }
 }
 close $out

@@ -46,6 +46,8 @@ if {[llength $tiles]} {
     lappend starts tile -from $tiles 0
     lappend ends tile -to $tiles 1
 }
+set latches [all_registers -level_sensitive -data_pins]
+if {[llength $latches]} { lappend ends latch -to $latches 0.5 }
 foreach {start from sources begins} $starts {
     foreach {end to sinks due} $ends {
         group_path -name $start-$end $from $sources $to $sinks
@@ -57,7 +59,15 @@ if {[info exists span(reset-valid)]} { set span(reset-valid) [expr {$span(reset-
 foreach check {setup hold} bound {max min} {
     set worst [printed report_checks -path_delay $bound -format slack_only -digits 6]
     foreach {- group slack} [regexp -all -inline -line {^(\S+) +(-?[0-9.]+) *$} $worst] {
-        row $check {*}[split $group -] $span($group) $slack
+        # Our latches shut at the falling edge. The timer gives data that comes while they are open no slack at all.
+        if {$check eq "setup" && [string match *-latch $group]} {
+            set path [printed report_checks -path_group $group -digits 6]
+            if {![regexp {max time borrow +(\S+).*actual time borrow +(\S+)} $path - most taken]} {
+                error "the timer does not say what a latch borrows: $path"
+            }
+            set slack [expr {$slack + $most - $taken}]
+        }
+        row $check {*}[string map {latch fall} [split $group -]] $span($group) $slack
     }
     set failing {}
     foreach path [find_timing_paths -path_delay $bound -slack_max 0 -group_path_count 1000000 -sort_by_slack] {

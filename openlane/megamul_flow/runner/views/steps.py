@@ -66,7 +66,7 @@ class StreamOut(KLayout.StreamOut):
             raise StepError(str(error)) from error
 
         powered = gds.with_suffix(".pnl.v")
-        power, ground = config["VDD_PIN"], config["GND_PIN"]
+        power, ground = ((config[f"{net}_NETS"] or [config[f"{net}_PIN"]])[0] for net in ("VDD", "GND"))
         pins = f".VGND({ground}), .VNB({ground}), .VPB({power}), .VPWR({power})"
         with powered.open("w") as netlist:
             netlist.write(Path(state_in[DesignFormat.POWERED_NETLIST]).read_text().rpartition("endmodule")[0])
