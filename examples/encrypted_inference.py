@@ -17,7 +17,7 @@ from megamul._workloads._seal import SealEvaluator  # only for the comparison
 PIXELS, HIDDEN, CLASSES = 64, 64, 10
 PARAMETERS = fv.Parameters.named("seal-8192", plain_modulus=4_079_617)  # a prime that is 1 modulo 2n
 TRAINING_IMAGES, ENCRYPTED_IMAGES = 1400, 5
-CLOCK_HZ = 119e6  # what `megamul report --preset fhe` scales from routed layouts; no chip exists
+CLOCK_HZ = 65e6  # what `megamul report --preset fhe` scales from routed layouts; no chip exists
 
 
 def train(images, labels):

@@ -22,9 +22,9 @@ LOGIC_MHZ = 150.0
 CARAVEL_MHZ = 40.0  # at the slow corner, as Caravel itself is signed off
 MIN_MHZ, MAX_MHZ = 1, 1000
 
-# A read has only the second half of a cycle. That must hold its derated access, and this much more: a gate,
-# the register's setup and the clock's uncertainty, less the lead of the macro's clock.
-_LATE_DERATE, _AFTER_ACCESS_NS = 1.05, 0.45
+# A read has only the second half of a cycle. That must hold its derated access, and this much more: the cells
+# that keep its hold, setup, uncertainty, and 0.15 ns for another placement, less the macro clock's lead.
+_LATE_DERATE, _AFTER_ACCESS_NS = 1.05, 0.75
 
 MAX_LANES = 16  # beyond it the spine outgrows 16 GB
 MAX_MACROS_IN_ROW = 8  # a sub-cache is one row of macros, and a word must cross it in a cycle

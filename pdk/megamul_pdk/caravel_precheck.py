@@ -45,9 +45,8 @@ class CheckOutcome(NamedTuple):
 
 def require_programs() -> None:
     if missing := [name for name in ("klayout", "ruby", "gawk") if not shutil.which(name)]:
-        raise FileNotFoundError(
-            f"ChipFoundry's precheck needs {' and '.join(missing)} on PATH: try apt install {' '.join(missing)}"
-        )
+        needs = f"ChipFoundry's precheck needs {' and '.join(missing)} on PATH"
+        raise FileNotFoundError(f"{needs}: try apt install {' '.join(missing)}")
     if problem := magic_problem():
         raise RuntimeError(f"ChipFoundry's precheck cannot run: {problem}")
 
@@ -81,7 +80,9 @@ def run_precheck(
     return {check: outcomes.get(check, CheckOutcome(NOT_RUN)) for check in (*CHECKS, *UNAVAILABLE)}
 
 
-def _passes(check: str, project: Path, golden: Path, pdk: Path, variables: dict[str, str], logs: Path) -> bool:
+def _passes(
+    check: str, project: Path, golden: Path, pdk: Path, variables: dict[str, str], logs: Path
+) -> bool:
     """It works on links, since it writes into the project and gives Caravel's path to a shell."""
     with tempfile.TemporaryDirectory(dir=logs.parent) as name:
         scratch = Path(name)

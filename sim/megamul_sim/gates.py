@@ -31,13 +31,12 @@ _QUALIFIERS = {
 
 
 class GatesBackend(HostBackend):
-    """Without ``sdf`` this checks logic and reset, and leaves timing to the static analysis.
+    """This checks logic and reset. It checks timing only if ``files`` come from ``delays.timed``.
 
     Args:
         files: The module ``top`` and a model of all that it instantiates. RTL will do as well as gates.
         waveform: A VCD file of every net, which is also the switching activity that OpenSTA reads.
-        period_ns: The clock's period, in that file and against the delays.
-        sdf: Delays, which ``delays.timed`` gives along with ``files``.
+        period_ns: The clock's period, in that file and against any delays.
         stall_seed: If given, all three streams pause at random.
         timeout: Seconds of silence after which the simulator counts as hung.
     """
@@ -52,14 +51,13 @@ class GatesBackend(HostBackend):
         top: str = TOP,
         waveform: str | os.PathLike[str] | None = None,
         period_ns: float = 10.0,
-        sdf: Path | None = None,
         stall_seed: int | None = None,
         timeout: float = TIMEOUT,
     ) -> None:
         pins = chip_pins(config, top)
-        if waveform is None and sdf is None:  # both name every cell's pins
+        if waveform is None:  # OpenSTA needs every cell's pins in it
             files = inlined(files)
-        icarus = Icarus(files, pins, waveform=waveform, period_ns=period_ns, sdf=sdf, timeout=timeout)
+        icarus = Icarus(files, pins, waveform=waveform, period_ns=period_ns, timeout=timeout)
         self.process = icarus.process
         super().__init__(config, _PinBench(icarus, config, stall_seed))
 

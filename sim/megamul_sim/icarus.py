@@ -34,8 +34,7 @@ class Pins:
 class Icarus:
     """A running simulation of ``files``, which are compiled once. The inputs start at zero.
 
-    ``waveform`` is a VCD file of every net. ``period_ns`` is the clock's period in it. ``sdf`` gives delays
-    to the design, as ``delays.timed`` prepares them.
+    ``waveform`` is a VCD file of every net. ``period_ns`` is the clock's period in it.
     """
 
     def __init__(
@@ -45,7 +44,6 @@ class Icarus:
         *,
         waveform: str | os.PathLike[str] | None = None,
         period_ns: float = 10.0,
-        sdf: Path | None = None,
         timeout: float = TIMEOUT,
     ) -> None:
         self.inputs = dict.fromkeys(pins.inputs, 0)
@@ -57,9 +55,7 @@ class Icarus:
             Path(waveform).write_bytes(b"")
             Path(self._folder.name, "waveform.vcd").symlink_to(Path(waveform).absolute())
             options.append("+waveform")
-        if sdf:
-            Path(self._folder.name, "delays.sdf").symlink_to(sdf.absolute())
-        arguments: list[str | Path] = [VVP.path(), "-n", _compile(files, pins, timed=bool(sdf)), *options]
+        arguments: list[str | Path] = [VVP.path(), "-n", _compile(files, pins), *options]
         self.process = SimulatorProcess(arguments, timeout, cwd=self._folder.name)
 
     def cycle(self, **changes: int) -> dict[str, int | None]:
@@ -67,8 +63,7 @@ class Icarus:
         self.inputs.update(changes)
         self.process.send(" ".join(f"{value:x}" for value in self.inputs.values()).encode() + b"\n")
         while not (line := self.process.receive_line()).startswith(_ANSWER):
-            if line.startswith(b"SDF "):  # models may print other things
-                raise SimulatorError(f"a delay was not annotated: {line.decode().strip()}")
+            pass  # Models may print.
         values = [int(bits, 2) if bits.isdigit() else None for bits in line.split()[1:]]
         return dict(zip(self._pins.outputs, values, strict=True))
 
@@ -83,9 +78,9 @@ class Icarus:
         self.close()
 
 
-def _compile(files: Sequence[Path], pins: Pins, *, timed: bool) -> Path:
+def _compile(files: Sequence[Path], pins: Pins) -> Path:
     template = jinja2.Template(_BENCH.read_text(), trim_blocks=True, undefined=jinja2.StrictUndefined)
-    bench = template.render(vars(pins), answer=_ANSWER.decode(), timed=timed)
+    bench = template.render(vars(pins), answer=_ANSWER.decode())
 
     def build(folder: Path) -> None:
         (folder / "bench.v").write_text(bench)
@@ -93,8 +88,7 @@ def _compile(files: Sequence[Path], pins: Pins, *, timed: bool) -> Path:
         try:
             # It names its temporary files to a shell, which would expand a dollar or a quote in TMPDIR.
             here = dict.fromkeys(("TMP", "TMPDIR"), ".")
-            options = ["-g2005", "-s", "bench", "-o", "bench.vvp"]
-            options += ["-gspecify", "-ginterconnect", "-Ttyp"] * timed
+            options = ["-g2005", "-gspecify", "-s", "bench", "-o", "bench.vvp"]
             IVERILOG.run(*options, "bench.v", *sources, cwd=folder, variables=here)
         except ToolError as error:
             raise SimulatorError(f"the simulator could not be built: {error}") from error

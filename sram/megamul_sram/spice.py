@@ -32,7 +32,7 @@ class Capacitor(NamedTuple):
     farads: float
 
 
-class Circuit(NamedTuple):
+class FlatCircuit(NamedTuple):
     """Names are in lower case. A net inside an instance has that instance's path before it."""
 
     ports: list[str]
@@ -40,14 +40,14 @@ class Circuit(NamedTuple):
     capacitors: list[Capacitor]
 
 
-def read(path: Path) -> Circuit:
+def read(path: Path) -> FlatCircuit:
     """The file's last subcircuit."""
     text = re.sub(r"(?m)^\*.*\n", "", path.read_text().lower()).replace("\n+", " ")
-    cells: dict[str, Circuit] = {}
+    cells: dict[str, FlatCircuit] = {}
     inner: dict[str, list[list[str]]] = {}
     for first, *words in filter(None, map(str.split, text.splitlines())):
         if first == ".subckt":
-            name, cell = words[0], Circuit(words[1:], [], [])
+            name, cell = words[0], FlatCircuit(words[1:], [], [])
             cells[name], inner[name] = cell, []
         elif first[0] == "c":
             cell.capacitors.append(Capacitor(words[0], words[1], _number(words[2])))

@@ -65,35 +65,28 @@ def test_turbo(megamul):
     assert [host, gmp] == after(BENCHMARKS, "| the product above, on `turbo` |")[2:4]
 
 
-def test_the_routed_fast(megamul):
-    layout, report = result("fast"), megamul("report --preset fast")
-    clocks, wired = layout["fmax_mhz"], layout["fmax_with_parasitics_mhz"]
-    kilocycles = report["cycles"] / 1000
-    assert rounded(after("README.md", "| `fast`, routed |")) == [
-        kilocycles / clocks["tt"],
-        clocks["tt"],
-        clocks["ss"],
-        layout["area_mm2"],
-        report["energy_mj"],
-        report["million_operations_usd"],
-    ]
-    assert rounded(after("README.md", "wires allowed for |")) == [kilocycles / wired, wired]
-    assert rounded(after("README.md", "through 128 pins, `fast` takes")) == [report["pin_limited_time_ms"]]
+@pytest.mark.parametrize(
+    ("preset", "row"), [("fast", "that its SRAM allows |"), ("shuttle", "and signed off |")]
+)
+def test_the_routed_chips(megamul, preset, row):
+    report = megamul(f"report --preset {preset}")
+    keys = ("time_ms", "clock_mhz", "slow_clock_mhz", "core_mm2", "energy_mj", "million_operations_usd")
+    assert rounded(after("README.md", row)) == [report[key] for key in keys]
+    assert report["core_mm2"] == pytest.approx(result(preset)["area_mm2"], rel=0.001)
+    if preset == "fast":
+        assert rounded(after("README.md", "through 128 pins, `fast` takes")) == [
+            report["pin_limited_time_ms"]
+        ]
+    else:
+        clocks = ("clock_mhz", "slow_clock_mhz")
+        assert [report[key] for key in clocks] == [result(preset)[key] for key in clocks]
 
 
-def test_the_routed_shuttle(megamul):
-    layout, report = result("shuttle"), megamul("report --preset shuttle --pins 64")
-    clocks = layout["fmax_mhz"]
-    assert rounded(after("README.md", "| `shuttle`, routed |")) == [
-        report["cycles"] / 1000 / clocks["tt"],
-        report["pin_limited_time_ms"],
-        64,
-        clocks["tt"],
-        clocks["ss"],
-        layout["area_mm2"],
-        report["energy_mj"],
-        report["million_operations_usd"],
-    ]
+def test_the_examples_use_the_clocks_of_the_reports(megamul):
+    (hertz,) = re.findall(r"CLOCK_HZ = (\S+)", text("examples/encrypted_inference.py"))
+    (megahertz,) = re.findall(r'"--clock-mhz".*default=(\d+)', text("examples/pi.py"))
+    assert float(hertz) == 1e6 * megamul("report --preset fhe")["clock_mhz"]
+    assert int(megahertz) == round(megamul("report --preset turbo")["clock_mhz"])
 
 
 def test_the_peers_and_the_limit():

@@ -56,11 +56,11 @@ def test_a_chip_of_two_real_tiles_signs_off():
 def test_with_its_delays_mini_multiplies_at_its_clock_and_not_well_above(overclock, works):
     routed = netlist.routed(MINI)
     (gates,) = routed.files
-    files, sdf = timed(gates, gates.with_suffix(".tt.sdf"), routed.macro_models)
+    files = timed(gates, gates.with_suffix(".tt.sdf"), routed.macro_models)
     period_ns = 1000 / harden(build_block("chip", MINI)).result.clock_mhz / overclock
     a, b = 3**60, 7**34
     try:
-        with Coprocessor._on(GatesBackend(MINI, files=files, sdf=sdf, period_ns=period_ns)) as chip:
+        with Coprocessor._on(GatesBackend(MINI, files=files, period_ns=period_ns)) as chip:
             is_right = chip.multiply(a, b) == a * b
     except SimulatorError as error:
         assert str(error).startswith("X on "), error

@@ -113,9 +113,9 @@ def test_the_routed_block_keeps_its_words(routed):
 @pytest.mark.parametrize(("overclock", "works"), [(1, True), (1.5, False)])
 def test_with_its_delays_the_routed_block_works_at_its_clock_and_not_well_above(routed, overclock, works):
     gates = routed.files[0]
-    files, sdf = timed(gates, gates.with_suffix(".tt.sdf"), routed.macro_models)
+    files = timed(gates, gates.with_suffix(".tt.sdf"), routed.macro_models)
     period_ns = 1000 / read_result(gates.with_name("result.json")).clock_mhz / overclock
-    assert (write_and_read(routed, gates, WORDS, files, sdf=sdf, period_ns=period_ns) == WORDS) == works
+    assert (write_and_read(routed, gates, WORDS, files, period_ns=period_ns) == WORDS) == works
 
 
 @pytest.mark.xdist_group("layout")

@@ -50,7 +50,7 @@ def patterns(netlist):
 
 
 def mismatches(netlist, text, folder):
-    """Does what the manual tells a tester to do with the file, and counts the bits that are not as expected."""
+    """Does what the manual tells a tester to do with the file, and counts the unexpected bits."""
     _, controls, ends, shifts, *rows = (line.split() for line in text.splitlines())
     mode, shift, heads, tails = int(controls[2]), int(controls[4]), ends[2:5], ends[6:]
     # A bit for each pad, since an X on one would hide the others.
@@ -82,8 +82,8 @@ def test_out_of_scan_mode_the_netlist_is_the_rtl(netlist, tmp_path):
 
 
 def test_a_sound_netlist_gives_every_expected_bit(netlist, patterns, tmp_path):
-    assert [len(chain) for chain in patterns.circuit.chains] == [5, 5, 3]
-    assert len(re.findall("[HL]", patterns.text())) == 9 * len(patterns.loads) > 0
+    assert [len(chain) for chain in patterns.circuit.chains] == [4, 4, 4]  # nothing reads sum[0]
+    assert len(re.findall("[HL]", patterns.text())) == 8 * len(patterns.loads) > 0
     assert mismatches(netlist.read_text(), patterns.text(), tmp_path) == 0
 
 

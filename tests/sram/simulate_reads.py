@@ -5,7 +5,7 @@ import dataclasses
 import pytest
 
 from megamul_sram.characterisation import CONDITIONS
-from megamul_sram.characterisation.bench import Bench
+from megamul_sram.characterisation.bench import ReadBench
 from megamul_sram.compiler import run_openram
 from megamul_sram.macro import Macro
 
@@ -18,4 +18,4 @@ def test_a_macro_reads_when_slow_and_cold_only_if_it_is_mended(generate, sky130,
     if not mended:
         run_openram(MACRO, tmp_path, mends=False)
         views = dataclasses.replace(views, folder=tmp_path)
-    assert Bench(views).run(CONDITIONS["ss_cold"], period=36, hold=9).correct == mended
+    assert ReadBench(views).run(CONDITIONS["ss_cold"], period=36, hold=9).correct == mended

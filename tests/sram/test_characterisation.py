@@ -9,7 +9,7 @@ from megamul_sram.characterisation import CONDITIONS, ReadError, timing_at
 from megamul_sram.characterisation.bench import Reads, measure
 from megamul_sram.characterisation.trimming import trim
 from megamul_sram.macro import Macro
-from megamul_sram.spice import GROUND, Capacitor, Circuit, Transistor
+from megamul_sram.spice import GROUND, Capacitor, FlatCircuit, Transistor
 
 MACRO = Macro(32, 8, 2)
 
@@ -21,7 +21,7 @@ def nfet(drain, gate, source, area=0):
 def test_what_cannot_move_an_output_stays_only_as_its_load():
     driver, cell = nfet("word", "address", GROUND), nfet("bit", "word", "stored")
     idle = [nfet("bit", "idle", f"other{n}", area) for n, area in enumerate((1, 3))]
-    circuit = Circuit(
+    circuit = FlatCircuit(
         [],
         [driver, driver, cell, *idle, nfet("far", "word", "away"), nfet("idle", "address2", GROUND)],
         [Capacitor("bit", "word", 1e-15), Capacitor("bit", "far", 2e-15), Capacitor("far", "away", 3e-15)],

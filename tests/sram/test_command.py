@@ -8,7 +8,7 @@ from megamul._cli import run
 from megamul_pdk import precheck
 from megamul_pdk.precheck import Finding
 from megamul_sram import timing, views
-from megamul_sram.characterisation.bench import Bench, Reads
+from megamul_sram.characterisation.bench import ReadBench, Reads
 from megamul_sram.checks import lvs
 from megamul_sram.macro import Macro
 
@@ -36,7 +36,7 @@ def test_characterising_gives_the_liberty_its_figures_and_can_record_them(
     def reads(bench, condition, period, hold):
         return Reads(True, access=9 / condition.volts, retain=1, transition=0.25, clock_delay=0.5)
 
-    monkeypatch.setattr(Bench, "run", reads)
+    monkeypatch.setattr(ReadBench, "run", reads)
     monkeypatch.setattr(timing, "RECORDED", shutil.copytree(timing.RECORDED, tmp_path / "recorded"))
     options = "--words=16", "--width=8", "--characterise", "--record", "--json"
     assert run(["sram", *options, "-o", str(tmp_path)]) == 0

@@ -7,7 +7,7 @@ import pytest
 from megamul_sram import extraction, spice
 from megamul_sram.checks import lvs
 from megamul_sram.macro import Macro
-from megamul_sram.spice import Circuit, Transistor
+from megamul_sram.spice import FlatCircuit, Transistor
 
 MACRO = Macro(32, 8, 2)
 
@@ -16,7 +16,7 @@ pytestmark = pytest.mark.xdist_group("small_macro")
 
 def rings(*lengths, prefix="n"):
     """Every net of every ring has the same surroundings, so colours alone tell none apart."""
-    return Circuit(
+    return FlatCircuit(
         ["gnd"],
         [
             Transistor(
@@ -40,7 +40,7 @@ def test_fingers_count_as_one_wide_transistor(tmp_path):
         ".SUBCKT top x y g\nXinner x y g cell\n.ENDS\n"
     )
     finger = Transistor("nfet_01v8", "x", "g", "y", "y", 1000, 150)
-    drawn = Circuit(["g", "x", "y"], [finger, finger._replace(drain="y", source="x")], [])
+    drawn = FlatCircuit(["g", "x", "y"], [finger, finger._replace(drain="y", source="x")], [])
     assert lvs.compare(drawn, spice.read(tmp_path / "wide.spice")) == []
     assert lvs.compare(drawn._replace(transistors=[finger]), spice.read(tmp_path / "wide.spice"))
 
@@ -81,4 +81,4 @@ def test_a_planted_fault_is_found(circuits, fault):
     }.get(fault, [chosen])
     transistors = [Transistor(*(swaps.get(field, field) for field in each)) for each in transistors]
     ports = layout.ports[1:] if fault == "port lost" else layout.ports
-    assert lvs.compare(Circuit(ports, transistors, []), schematic)
+    assert lvs.compare(FlatCircuit(ports, transistors, []), schematic)

@@ -33,7 +33,7 @@ class Register(Documented):
     PORT_BITS = 0x0C, "width of the data streams"
     STATUS = 0x10, "bit 0: busy; bit 1: halted by an illegal command, with all earlier work finished"
     ERROR = 0x14, "why the chip halted, or 0"
-    CONTROL = 0x18, "the only writable register: bit 0 makes a halted chip resume; reads as 0"
+    CONTROL = 0x18, "the only writable one of these: bit 0 makes a halted chip resume; reads as 0"
     COMMANDS = 0x20, "legal commands accepted"
     CYCLES = 0x24, "busy cycles, from a command's first beat to the last write or output beat"
     TRANSFORM_CYCLES = 0x28, "cycles that issued butterflies"

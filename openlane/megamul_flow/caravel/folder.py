@@ -38,7 +38,7 @@ def check_fit(config: ChipConfig) -> None:
         f"lanes must be 1, not {config.lanes}": config.lanes == 1,
         f"port_bits must be 32, not {config.port_bits}": config.port_bits == 32,
         'moduli must be "solinas"': not config.any_modulus,
-        f"cache_words must be at most 2048, not {config.cache_words}": banks <= frames.MOST_BANKS,
+        f"cache_words must be at most 1536, not {config.cache_words}": banks <= frames.MOST_BANKS,
     }
     for rule, holds in rules.items():
         if not holds:

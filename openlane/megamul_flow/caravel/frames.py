@@ -19,8 +19,8 @@ from ..synthesis import latch_bank
 from ..synthesis.latch_bank import BankArray
 from .mesh import PITCH
 
-MOST_BANKS = 16
-"""On each side."""
+MOST_BANKS = 12
+"""On each side. Sixteen would reach the band along the pads."""
 
 _WIDTH, _HEIGHT = 2_920_000, 3_520_000
 _MARGIN = 6 * COLUMN  # between rows and an outline

@@ -43,7 +43,8 @@ def user_defines(modes: Mapping[int, PadMode]) -> str:
     lines += [f"`define GPIO_MODE_{mode.name} 13'h{mode.bits:04x}" for mode in (UNUSED, PULLED_DOWN, OUTPUT)]
     lines.append("")
     lines += [
-        f"`define USER_CONFIG_GPIO_{pad}_INIT `GPIO_MODE_{modes[pad].name}" for pad in range(_FIRST_FREE_PAD, PADS)
+        f"`define USER_CONFIG_GPIO_{pad}_INIT `GPIO_MODE_{modes[pad].name}"
+        for pad in range(_FIRST_FREE_PAD, PADS)
     ]
     return "\n".join([*lines, "", "`endif", ""])
 

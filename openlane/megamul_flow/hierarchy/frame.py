@@ -27,7 +27,7 @@ _HALO = 2 * ROW  # between a macro and the rows
 _SLOT = 27 * COLUMN  # between two macros, for their address pins
 _WRITE_ROWS, _READ_ROWS = 18, 26  # of the channels
 _LEAST_STRIP = 90 * COLUMN  # beside a tile's ports
-_TILE_FILL, _CHANNEL_FILL, SPINE_FILL = 0.4, 0.19, 0.263  # shares of the rows that synthesised cells take
+_TILE_FILL, _CHANNEL_FILL, SPINE_FILL = 0.4, 0.19, 0.21  # shares of the rows that synthesised cells take
 LARGE_TILE_UM2, _LARGE_TILE_FILL = 500_000, 0.26  # the multipliers for any modulus need room for wires
 SPINE_PER_LANE = 132_000  # a lane sends some 170 wires past the hub, beside the hub's own
 

@@ -21,6 +21,9 @@ synth -top $top -run coarse:fine -noshare -nofsm
 opt -fast -full
 memory_map
 techmap -map +/techmap.v -map +/choices/sklansky.v
+# Now, while each register still drives the RTL's own wire. The proof against the RTL pairs them by these names.
+opt_clean
+yosys rename -wire -suffix _reg {t:$_*DFF*} {t:$_DLATCH*}
 foreach round {1 2 3} {
     opt -fast
     techmap -map $here/gate_map.v -map +/techmap.v

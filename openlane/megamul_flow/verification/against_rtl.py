@@ -1,9 +1,10 @@
 """Proves a synthesised netlist equal to its RTL, register to register, with Yosys and ABC.
 
-The RTL is read afresh, with Yosys's plain mapping to gates and none of the flow's own. Each register of the
-netlist is paired with what has its name there: a register, or a constant. If all pairs agree in one cycle,
-the proof shows that they do in the next, and so do the outputs and the pins of the macros. A wrong pairing,
-or a missing one, can only make it fail.
+The RTL is read afresh. It goes through the same passes on words, which decide what registers there are, and
+then through Yosys's plain mapping to gates, with none of the flow's own. Each register of the netlist is
+paired with what has its name there: a register, or a constant. If all pairs agree in one cycle, the proof
+shows that they do in the next, and so do the outputs and the pins of the macros. A wrong pairing, or a
+missing one, can only make it fail.
 """
 
 import re
@@ -56,8 +57,11 @@ def differences(rtl: Design, netlist: Path, macros: Mapping[str, str], folder: P
         f"read_verilog netlist.v; hierarchy -top {rtl.top}; flatten -noscopeinfo",
         _TO_BLIF.format(top=rtl.top, side="netlist"),
         f"design -load cells; read_verilog rtl.v; hierarchy -top {rtl.top}",
-        "proc -norom; attrmap -remove init; opt -fast; memory_collect; memory_map; opt -full",
-        "techmap; opt -fast; flatten -noscopeinfo; opt -fast",
+        "proc -norom; attrmap -remove init",
+        "setattr -mod -set keep_hierarchy 1 t:$dff %m; flatten -separator _",
+        f"synth -top {rtl.top} -run coarse:fine -noshare -nofsm; opt -fast -full",
+        "memory_map; setundef -undriven -zero",  # which a read past a memory's end gives in the netlist
+        "techmap; opt -fast; setattr -mod -unset keep_hierarchy; flatten -noscopeinfo; opt -fast",
         _TO_BLIF.format(top=rtl.top, side="rtl"),
     ]
     YOSYS.run("-q", "-p", "; ".join(script), cwd=folder)
@@ -68,7 +72,9 @@ def differences(rtl: Design, netlist: Path, macros: Mapping[str, str], folder: P
         wanted.drive(net, wanted.free(f"state:{net}"))
     states = wanted.states()
     for net, names in built.names().items():
-        twin = next((states[name] for name in names if name in states), None)
+        twin = next(
+            (states[name] for name in (*names, *map(_without_brackets, names)) if name in states), None
+        )
         if twin is None:
             built.drive(net, built.free(f"unpaired:{net}"))
         elif twin in _CONSTANTS:
@@ -134,9 +140,10 @@ class _Machine:
 
     def states(self) -> dict[str, str]:
         """The register or the constant behind each name that has one."""
-        return {
+        found = {
             _plain(name): net for name, net in self._aliases() if net in self.registers or net in _CONSTANTS
         }
+        return {_without_brackets(name): net for name, net in found.items()} | found
 
     def names(self) -> dict[str, list[str]]:
         """What each register may be called in the RTL. Synthesis names its cell after that, with ``_reg``."""
@@ -150,7 +157,16 @@ class _Machine:
 
     def blif(self, inputs: list[str]) -> str:
         ports = [f".inputs {' '.join(inputs)}", f".outputs {' '.join(sorted(self.outputs))}"]
-        return "\n".join([".model logic", *ports, *self.gates, ".end\n"])
+        return "\n".join([".model logic", *ports, *self._needed_gates(), ".end\n"])
+
+    def _needed_gates(self) -> Iterator[str]:
+        """The rest includes names of bits that nothing drives any more, which ABC would take for a fault."""
+        drivers = {gate.partition("\n")[0].rpartition(" ")[2]: gate for gate in self.gates}
+        waiting = list(self.outputs)
+        while waiting:
+            if gate := drivers.pop(waiting.pop(), None):
+                yield gate
+                waiting += gate.partition("\n")[0].split()[1:-1]
 
     def _aliases(self) -> Iterator[tuple[str, str]]:
         for name in (*self._sources, *self.registers):
@@ -161,5 +177,10 @@ class _Machine:
 
 
 def _plain(name: str) -> str:
-    """Synthesis writes a bit's index, and the path through a module without registers, with underscores."""
-    return re.sub(r"[.\[]", "_", name.replace("]", ""))
+    """Synthesis writes the path through a module without registers with underscores."""
+    return name.replace(".", "_")
+
+
+def _without_brackets(name: str) -> str:
+    """As the netlist names a memory's bits. It comes second, since ``x[2]`` may then clash with ``x_2``."""
+    return name.replace("[", "_").replace("]", "")

@@ -3,7 +3,8 @@ if {[catch {
     if {[lindex [tech lambda] 1] < 2} { scalegrid 1 2 } ;# down to the 5 nm manufacturing grid
     crashbackups stop
     drc off
-    gds flatglob VIA*
+    # Fill has no transistors, and Magic loses the well's way through an array of it.
+    foreach pattern {VIA* megamul_fill_* *__fill_*} { gds flatglob $pattern }
     gds read layout.gds
     load $::env(TOP)
     select top cell

@@ -77,7 +77,8 @@ class ScanCircuit:
         registers = [name for name, (function, _) in self._cells.items() if function and function.next_state]
         pads = {f"io_in[{pad}]" for pad in (SCAN_MODE_PAD, SCAN_SHIFT_PAD, *SCAN_IN_PADS)}
         controlled = pads | {f"{name}/IQ" for name in registers}
-        clocks, unknown = {_CLOCK}, set()
+        clocks = {_CLOCK}
+        unknown: set[str] = set()
         for node in order:
             if needs[node] and needs[node] <= clocks:
                 clocks.add(node)
@@ -129,7 +130,8 @@ class ScanCircuit:
                     ((node, _),) = terms[0]
             return node
 
-        chain, node = [], source(f"io_out[{tail}]")
+        chain: list[ScanRegister] = []
+        node = source(f"io_out[{tail}]")
         while node != f"io_in[{head}]":
             name = node.removesuffix("/IQ")
             if f"{name}/SCD" not in self._sums or len(chain) > len(self._cells):

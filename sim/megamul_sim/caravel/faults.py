@@ -25,7 +25,10 @@ _RESET_CHANCE = 0.05
 
 
 class _Graph(NamedTuple):
-    """Node n has the terms from ``terms[n]`` to ``terms[n + 1]``, and likewise down. A literal is 2·node + inverted."""
+    """Node n has the terms from ``terms[n]`` to ``terms[n + 1]``, and likewise down.
+
+    A literal is 2·node + inverted.
+    """
 
     is_source: NDArray[np.bool_]
     terms: NDArray[np.int32]
@@ -37,7 +40,7 @@ class _Graph(NamedTuple):
 
 @dataclass(frozen=True)
 class ScanPatterns:
-    """``loads`` and ``captures`` have a row for each pattern, and a column for each register of each chain."""
+    """``loads`` and ``captures`` have a row for each pattern, and a column for each chained register."""
 
     circuit: ScanCircuit
     loads: NDArray[np.bool_]
@@ -82,7 +85,7 @@ def choose_patterns(circuit: ScanCircuit, batches: int = _BATCHES) -> ScanPatter
     registers = [register for chain in circuit.chains for register in chain]
     states = np.array([register.state for register in registers])
     nexts = np.array([register.next_state for register in registers])
-    stems = [re.sub(r"(_\d+)?_reg$", "", register.name) for register in registers]
+    stems = [re.sub(r"(\[\d+\])?_reg$", "", register.name) for register in registers]
     _, words = np.unique(stems, return_inverse=True)
     is_reset = np.array(["reset" in stem.rpartition(".")[2] for stem in stems])
 

@@ -100,12 +100,21 @@ def gate_soc(files: Sequence[Path]) -> list[str | Path]:
     return [VVP.path(), "-n", cache.entry("simulators", key, build) / "soc.vvp"]
 
 
-def run_firmware(soc: Sequence[str | Path], firmware: Firmware, *, most_cycles: int) -> FirmwareRun:
-    """Raises if the bus is misused, the stack meets the variables, or the program does not end in time."""
+def run_firmware(
+    soc: Sequence[str | Path], firmware: Firmware, *, most_cycles: int, waveform: Path | None = None
+) -> FirmwareRun:
+    """Raises if the bus is misused, the stack meets the variables, or the program does not end in time.
+
+    A ``waveform`` has the nets of the wrapper's own level, and needs ``gate_soc``.
+    """
     with tempfile.TemporaryDirectory(prefix="megamul-") as name:
         words = np.frombuffer(firmware.flash.ljust(1 << 16, b"\0"), "<u4")
         Path(name, "flash.hex").write_text("".join(f"{word:08x}\n" for word in words))
-        printed = _run([*soc, f"+cycles={most_cycles}", f"+static={firmware.static_bytes}"], Path(name))
+        options = [f"+cycles={most_cycles}", f"+static={firmware.static_bytes}"]
+        if waveform:
+            Path(name, "wrapper.vcd").symlink_to(waveform.absolute())
+            options.append("+waveform")
+        printed = _run([*soc, *options], Path(name))
     end = re.search(r"(?m)^exit (\d+) (\d+)$", printed)
     if not end or re.search(r"(?m)^(fault|report .*[xX])", printed):
         fault = re.search(r"(?m)^(fault|report .*[xX]).*", printed)

@@ -20,12 +20,19 @@ module soc;
     if (!$value$plusargs("cycles=%d", most_cycles) || !$value$plusargs("static=%d", static_bytes))
       $finish;
     $readmemh("flash.hex", flash);
+`ifndef VERILATOR
+    if ($test$plusargs("waveform")) begin
+      $dumpfile("wrapper.vcd");
+      $dumpvars(1, wrapper);
+    end
+`endif
   end
 
   wire fetches, fetch_strobe, cyc, stb, we, user_ack;
   wire [29:0] fetched_word, word;
   wire [3:0] sel;
-  wire [31:0] written, user_data, address = {word, 2'b00};
+  wire [31:0] written, user_data;
+  wire [31:0] address = {word, 2'b00};
   wire [2:0] irq;
   reg fetch_ack = 0, own_ack = 0;
   reg [31:0] instruction, own_data;

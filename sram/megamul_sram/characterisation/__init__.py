@@ -8,7 +8,7 @@ from megamul_pdk import cache
 
 from ..timing import Characterisation, Timing
 from ..views import Views
-from .bench import Bench, Condition
+from .bench import Condition, ReadBench
 
 CONDITIONS = {
     "tt": Condition("tt", 1.80, 25, pace=1),
@@ -32,14 +32,14 @@ def characterise(views: Views, *, threads: int = 1, note: Callable[[str], None] 
 
     def at(corner: str) -> Timing:
         note(f"Simulating {views.macro.name} at {corner}")
-        return timing_at(Bench(views), CONDITIONS[corner])
+        return timing_at(ReadBench(views), CONDITIONS[corner])
 
     with ThreadPoolExecutor(threads) as pool:
         corners = dict(zip(CONDITIONS, pool.map(at, CONDITIONS), strict=True))
     return Characterisation(views.macro, cache.digest(views.gds), corners)
 
 
-def timing_at(bench: Bench, condition: Condition) -> Timing:
+def timing_at(bench: ReadBench, condition: Condition) -> Timing:
     """One run measures at a slow clock. Then the clock and the hold time that are to be stated are tried."""
     for period in (condition.pace * ns for ns in _SLOW_PERIODS_NS):
         slow = bench.run(condition, period, hold=period / 4)

@@ -52,7 +52,7 @@ class Reads(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Bench:
+class ReadBench:
     """The first and the last bit of the first and the last word, which lie in the corners of the array."""
 
     views: Views

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 from statistics import fmean
 from typing import NamedTuple
 
-from ..spice import GROUND, POWER, Capacitor, Circuit, Transistor
+from ..spice import GROUND, POWER, Capacitor, FlatCircuit, Transistor
 
 _LEAST_COUPLING = 0.2e-15  # F. Less goes to ground, which keeps the matrix sparse.
 
@@ -21,7 +21,7 @@ class TrimmedCircuit(NamedTuple):
     nets: set[str]
 
 
-def trim(circuit: Circuit, outputs: Collection[str], held_low: Collection[str]) -> TrimmedCircuit:
+def trim(circuit: FlatCircuit, outputs: Collection[str], held_low: Collection[str]) -> TrimmedCircuit:
     """``held_low`` are the word lines that never rise, which part the idle bit cells from the bit lines."""
     low = {*held_low, GROUND}
 
@@ -67,7 +67,7 @@ def _in_parallel(transistors: Iterable[Transistor]) -> list[tuple[Transistor, in
     ]
 
 
-def _capacitors(circuit: Circuit, nets: Collection[str]) -> list[Capacitor]:
+def _capacitors(circuit: FlatCircuit, nets: Collection[str]) -> list[Capacitor]:
     totals: Counter[tuple[str, str]] = Counter()
     for one, other, farads in circuit.capacitors:
         ends = [end for end in (one, other) if end in nets]

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from megamul_pdk import cache
 
 from .. import extraction, spice
-from ..spice import Circuit
+from ..spice import FlatCircuit
 from ..views import Views
 
 Colours = NDArray[np.uint64]
@@ -34,7 +34,7 @@ def check(views: Views) -> list[str]:
     return found
 
 
-def as_magic_sees_it(schematic: Circuit) -> Circuit:
+def as_magic_sees_it(schematic: FlatCircuit) -> FlatCircuit:
     """The bit cell's netlist sizes two kinds of parasitic transistor by another convention."""
 
     def resized(each: spice.Transistor) -> spice.Transistor:
@@ -48,7 +48,7 @@ def as_magic_sees_it(schematic: Circuit) -> Circuit:
     return schematic._replace(transistors=list(map(resized, schematic.transistors)))
 
 
-def compare(layout: Circuit, schematic: Circuit) -> list[str]:
+def compare(layout: FlatCircuit, schematic: FlatCircuit) -> list[str]:
     if unmatched := set(layout.ports) ^ set(schematic.ports):
         return [f"port {port} is not in both the layout and the netlist" for port in sorted(unmatched)]
     sides = _merged(layout), _merged(schematic)
@@ -86,7 +86,7 @@ def compare(layout: Circuit, schematic: Circuit) -> list[str]:
     return [f"transistor {device} is not in both" for device in sorted(drawn ^ set(sides[1]))]
 
 
-def _merged(circuit: Circuit) -> list[Device]:
+def _merged(circuit: FlatCircuit) -> list[Device]:
     """The fingers of a wide transistor, and any others in parallel, become one."""
     widths: Counter[Device] = Counter()
     for each in circuit.transistors:

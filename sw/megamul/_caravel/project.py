@@ -43,7 +43,9 @@ def build_project(config: ChipConfig, folder: Path, threads: int, note: Callable
     require_programs()
     caravel.root()
     block = build_wrapper(config)
-    layout = harden(block, threads=threads, progress=lambda step, steps, title: note(f"{step}/{steps} {title}"))
+    layout = harden(
+        block, threads=threads, progress=lambda step, steps, title: note(f"{step}/{steps} {title}")
+    )
     project = UserProject(layout.result, layout.views[Path(GDS).name])
     try:
         layout.require_signed_off()

@@ -49,6 +49,7 @@ def page() -> str:
             ("Offset", "Register", "Meaning"),
             ((f"0x{r.value:02X}", r.name, r.meaning) for r in registers.Register),
         ),
+        f"A chip with [a self-test](caravel.md#memory-self-test) adds one, at 0x{registers.SELF_TEST:02X}.",
         "## Errors",
         f"{_prose(registers.Error)}\nThe chip finishes earlier commands, changes no cache word for this one,"
         " and halts until CONTROL resumes it.",

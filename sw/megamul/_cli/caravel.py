@@ -41,7 +41,7 @@ def command(select: _configuration.Select, output: Path, threads: int | None, as
     else:
         found = ", ".join(f"{count} {check}" for check, count in counts.items() if count)
         rows = [
-            ("fastest clock", f"{result.fmax_mhz['tt']:.0f} MHz typical, {result.fmax_mhz['ss']:.0f} MHz slow"),
+            ("setup alone allows", "{tt:.0f} MHz typical, {ss:.0f} MHz slow".format_map(result.fmax_mhz)),
             (f"violations at {result.target_mhz:g} MHz", found or "none"),
             *((f"precheck {check}", status) for check, status in project.precheck.items()),
         ]

@@ -253,13 +253,9 @@ def _layout(result: "Result", gds: Path) -> _Shown:
     rows.append((f"violations at {result.target_mhz:g} MHz", found or "none"))
     if not_run := [check for check, count in counts.items() if count is None]:
         rows.append(("not run", ", ".join(not_run)))
-    rows += [
-        (
-            f"inside {macro}",
-            f"{sum(rules.values()):,} findings under {len(rules)} rules, listed in result.json",
-        )
-        for macro, rules in result.macro_findings.items()
-    ]
+    for macro, rules in result.macro_findings.items():
+        ours = sum(count for rule, count in rules.items() if not rule.endswith("in bit cells"))
+        rows.append((f"inside {macro}", f"{ours:,} findings, besides those in the foundry's bit cells"))
     memory_gb = max(level.peak_memory_gb for level in (result, result.tile) if level)
     rows += [("run", f"{result.wall_seconds / 60:.0f} min, {memory_gb:.1f} GB"), ("GDS", str(gds))]
     return _Shown({"gds": gds, "signed_off": result.signed_off, **counts, **result.model_dump()}, rows)

@@ -32,7 +32,11 @@ def test_cells_do_not_overlap_and_are_near_taps(words):
 
 @pytest.mark.parametrize(
     ("right", "wrong"),
-    [(".A2(select_4)", ".A2(select_5)"), (".GATE(open_9)", ".GATE(open_8)"), (".GATE(chosen_3)", ".GATE(chosen_2)")],
+    [
+        (".A2(select_4)", ".A2(select_5)"),
+        (".GATE(open_9)", ".GATE(open_8)"),
+        (".GATE(chosen_3)", ".GATE(chosen_2)"),
+    ],
 )
 def test_the_proof_finds_one_wrong_wire(right, wrong, tmp_path):
     (tmp_path / "bank.v").write_text(provable(BankArray(16).netlist().replace(right, wrong, 1)))

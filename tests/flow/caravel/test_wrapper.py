@@ -67,7 +67,11 @@ def wired(modes):
     ("right", "wrong", "fault"),
     [
         (".HI(io_oeb[7])", ".LO(io_oeb[7])", "io_oeb[7] is 0, and MGMT_STD_INPUT_NOPULL needs it to be 1"),
-        (".LO(io_out[19])", ".HI(io_out[19])", "io_out[19] is 1, and USER_STD_INPUT_PULLDOWN needs it to be 0"),
+        (
+            ".LO(io_out[19])",
+            ".HI(io_out[19])",
+            "io_out[19] is 1, and USER_STD_INPUT_PULLDOWN needs it to be 0",
+        ),
         (".X(io_out[16])", ".X(other)", "io_out[16] is open, and USER_STD_OUTPUT needs it to be used"),
     ],
 )

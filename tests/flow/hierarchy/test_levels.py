@@ -149,7 +149,7 @@ def run_chip(folder, until):
 def test_a_register_that_fails_setup_after_routing_is_clocked_later(late_input):
     listed = next(step.folder for step in late_input if step.id == "Megamul.NearSetup")
     ((pin, lacking_ns),) = slacks.read_rows(listed / "max_tt_025C_1v80.tsv")["late_clock"]
-    assert pin.startswith("beat_3")
+    assert re.match(r"beat\W+3\W", pin)
     assert float(lacking_ns) > 0.25  # the margin, so its slack was negative
 
     metrics = late_input[-1].state["metrics"]

@@ -20,6 +20,7 @@ from runner import keys, sequences
 kinds = sequences.flat(macros=True, magic=True, netgen=True, place_only=False)
 kinds += sequences.level(is_tile=False, netgen=False, place_only=False)
 kinds += sequences.level(is_tile=True, netgen=False, place_only=True)
+kinds += [*sequences.caravel(is_bank=False, netgen=False, place_only=True), *sequences.ROUTERS.values()]
 files = {}
 for kind in kinds:
     step = object.__new__(kind)
@@ -43,6 +44,7 @@ def test_every_script_and_helper_is_in_some_steps_key(files_of):
     files = {path for path in RUNNER.rglob("*") if path.suffix in (".py", ".tcl") and path.stem != "__init__"}
     assert {path.name for path in files.difference(*files_of.values())} == {
         "__main__.py",
+        "borders.py",  # in the key of the foundry's decks, which follow the runner
         "lifeline.py",
         "sequences.py",
     }
@@ -53,7 +55,7 @@ def test_every_script_and_helper_is_in_some_steps_key(files_of):
     [
         ("Megamul.ClockTree", "placement/buffers.tcl"),
         ("Megamul.Picture", "geometry/macros.py"),
-        ("Megamul.RepairRoutedHold", "timing/slacks.py"),
+        ("Megamul.RepairRouted", "timing/slacks.py"),
         ("Megamul.Supply", "timing/slacks.py"),
         ("Megamul.Route", "../router/maze.h"),
         ("Megamul.Timing", "timing/cell_power.tcl"),

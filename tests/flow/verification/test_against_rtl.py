@@ -10,9 +10,12 @@ from megamul_rtl.export import Design
 
 COUNTER = """
 module counter(input clk, input rst, input [3:0] step, output odd);
-  reg [3:0] total;
-  always @(posedge clk) total <= rst ? 4'd0 : total + step;
-  assign odd = ^total;
+  reg [3:0] total, total_2;  // with underscores for brackets, total[2] would take the other's name
+  always @(posedge clk) begin
+    total <= rst ? 4'd0 : total + step;
+    total_2 <= total_2 ^ total;
+  end
+  assign odd = ^total_2;
 endmodule
 """
 CHANGES = {

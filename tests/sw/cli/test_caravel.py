@@ -11,7 +11,7 @@ import pytest
         ('preset = "shuttle"', "ChipFoundry refuses OpenRAM"),
         ("lanes = 2", "lanes must be 1, not 2"),
         ("port_bits = 64", "port_bits must be 32, not 64"),
-        ("cache_words = 3072", "cache_words must be at most 2048, not 3072"),
+        ("cache_words = 2048", "cache_words must be at most 1536, not 2048"),
     ],
 )
 def test_a_chip_that_does_not_suit_the_wrapper_is_refused(megamul, settings, cause):

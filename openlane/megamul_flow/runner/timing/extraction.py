@@ -2,7 +2,7 @@
 
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import librelane.common
 from librelane.state import DesignFormat
@@ -33,7 +33,7 @@ class Extract(Scripted, OpenROAD.OpenROADStep):
         super().run(state_in, env=self.extract_env(kwargs)[1] | {"_MODELS": " ".join([*_WIRES, "vias"])})
 
         kinds = {
-            wires: parasitics.Wires(model, parasitics.via_scale(technologies[model], technologies[0]))
+            wires: parasitics.WireSet(model, parasitics.via_scale(technologies[model], technologies[0]))
             for model, wires in enumerate(_WIRES)
         }
         kinds |= {"early": kinds["min"]._replace(coupling=0), "late": kinds["max"]._replace(coupling=2)}
@@ -41,7 +41,9 @@ class Extract(Scripted, OpenROAD.OpenROADStep):
         steady = set((folder / "clock_nets.txt").read_text().split()) if tiles(self.config) else ()
         paths = {f"{wires}_*": folder / f"{self.config['DESIGN_NAME']}.{wires}.spef" for wires in kinds}
         with ExitStack() as files:
-            outputs = {files.enter_context(paths[f"{name}_*"].open("w")): kinds[name] for name in kinds}
+            outputs: dict[TextIO, parasitics.WireSet] = {
+                files.enter_context(paths[f"{name}_*"].open("w")): kinds[name] for name in kinds
+            }
             parasitics.split(files.enter_context((folder / "all.spef").open()), outputs, steady)
         (folder / "all.spef").unlink()
         return {DesignFormat.SPEF: {key: librelane.common.Path(str(path)) for key, path in paths.items()}}, {}

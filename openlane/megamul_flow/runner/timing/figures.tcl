@@ -16,8 +16,8 @@ proc list_overloaded {} {
     if {[llength $pins] / 2 < [sta::max_slew_violation_count] + [sta::max_capacitance_violation_count]} {
         error "the report of slews and loads lacks some of those that the timer counts"
     }
-    foreach {- pin} $pins { row overloaded $pin }
     set file [open $::folder/limits.rpt w]
     puts $file $report
     close $file
+    return [lmap {- pin} $pins { row overloaded $pin; set pin }]
 }

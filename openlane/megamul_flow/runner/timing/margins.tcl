@@ -9,14 +9,25 @@ if {[info exists ::env(_LATE_SPEF)]} {
 }
 source [file dirname [info script]]/figures.tcl
 
+# The buffer that an overloaded net gets may be all the delay that a path lacks, so that path waits for a round.
+if {$::env(_LISTS_OVERLOADED)} {
+    foreach pin [list_overloaded] { set is_overloaded($pin) 1 }
+}
+proc kind_of {path} {
+    set pins [lmap pin [[$path path] pins] { get_full_name $pin }]
+    foreach pin $pins {
+        if {[info exists ::is_overloaded($pin)]} { return waiting_hold }
+    }
+    expr {[lsearch $pins */dout1*] >= 0 ? "early_read" : "failing_hold"}
+}
+
 foreach path [find_timing_paths -path_delay min -slack_max $::env(_TILE_MARGIN) -group_path_count 1000000] {
     set is_on_tile [expr {[[[[$path pin] instance] cell] name] in $::env(_TILES)}]
     set slack [expr {[$path slack] * 1e9}]
     set spare [expr {$slack - ($is_on_tile ? $::env(_TILE_MARGIN) : $::env(_MARGIN))}]
-    if {$spare < 0} { row failing_hold [get_full_name [$path pin]] $spare $slack }
+    if {$spare < 0} { row [kind_of $path] [get_full_name [$path pin]] $spare $slack }
 }
 row worst_hold [worst_slack -min]
 report_checks -path_delay min -group_path_count 3 -format full_clock_expanded -fields {fanout cap slew} \
     -digits 3 > $folder/hold.rpt
-list_overloaded
 close $figures

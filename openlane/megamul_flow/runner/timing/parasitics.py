@@ -14,7 +14,7 @@ _METALS = ("li1", "met1", "met2", "met3", "met4", "met5")
 _SIGNAL_CUTS = ("mcon", "via", "via2", "via3")
 
 
-class Wires(NamedTuple):
+class WireSet(NamedTuple):
     """``coupling`` is the Miller factor: 0 if every neighbour switches along with a net, and 2 if against."""
 
     model: int
@@ -38,7 +38,7 @@ def via_scale(technology: str, nominal: str) -> float:
     return max(ratios) if max(ratios) > 1 else min(ratios)
 
 
-def split(spef: Iterable[str], files: Mapping[TextIO, Wires], steady: Collection[str] = ()) -> None:
+def split(spef: Iterable[str], files: Mapping[TextIO, WireSet], steady: Collection[str] = ()) -> None:
     """Write a SPEF for each kind of wires. Coupling is grounded just as the timer would, which halves it.
 
     In a file that scales the coupling, the nets named in ``steady`` are as the first file has them.

@@ -31,6 +31,8 @@ _DELAYS = {
     "sky130_fd_sc_hd__dlygate4sd1_1": {"ff": 0.1, "tt": 0.16, "ss": 0.32},
     "sky130_fd_sc_hd__dlygate4sd3_1": {"ff": 0.31, "tt": 0.47, "ss": 0.92},
 }
+# An SRAM's read has no time to spare, so it gets the finest steps and no more than the margin above.
+_READ_DELAY, _READ_DELAY_NS = "sky130_fd_sc_hd__buf_1", 0.045  # at the fast corner
 _CLOCK_DELAY, _CLOCK_DELAY_NS = "sky130_fd_sc_hd__clkbuf_2", 0.1  # at the typical corner
 
 
@@ -48,21 +50,30 @@ class Margins(AtCorners):
     def run(self, state_in: Any, **kwargs: Any) -> Any:
         share = _LATER_SHARE if REPAIRS in state_in.metrics else 1
         spefs = state_in[DesignFormat.SPEF]
-        coupled = {"_SPEF": spefs["early_*"], "_LATE_SPEF": spefs["late_*"]}
+        # A spine's wires lie side by side: twice their coupling would overload more nets than it can reroute.
+        is_spine = bool(tiles(self.config))
+        coupled = {
+            "_SPEF": spefs["early_*"],
+            "_LATE_SPEF": spefs["late_*"],
+            "_LISTS_OVERLOADED": int(not is_spine),
+        }
         runs = {}
         for process, ns in _NEAR_NS.items():
             margins = {"_MARGIN": share * ns, "_TILE_MARGIN": share * _NEAR_AT_TILE_NS[process]}
             runs[f"coupled_{process}"] = Run(self.corner("nom", process), margins | coupled)
             # The tiles' clock has more wire than the spine's, so either extreme may be worst.
-            for wires in ("min", "max") if tiles(self.config) else ():
-                runs[f"{wires}_{process}"] = Run(self.corner(wires, process), settings=margins)
+            for wires in ("min", "max") if is_spine else ():
+                runs[f"{wires}_{process}"] = Run(
+                    self.corner(wires, process), margins | {"_LISTS_OVERLOADED": 1}
+                )
         files = self.time(runs, state_in, kwargs)
 
         metrics, failing = {}, []
         for process in _NEAR_NS:
             rows = slacks.read_rows(files[f"coupled_{process}"])
             metrics[f"megamul__coupled_hold__ws__corner:{process}"] = float(rows["worst_hold"][0][0])
-            failing += [f"{process}\t{pin}\t{ns}\n" for pin, _, ns in rows["failing_hold"] if float(ns) < 0]
+            near = rows["failing_hold"] + rows["waiting_hold"] + rows["early_read"]
+            failing += [f"{process}\t{pin}\t{ns}\n" for pin, _, ns in near if float(ns) < 0]
         Path(self.step_dir, "hold.rpt").write_text("".join(failing))
         figures = {run: librelane.common.Path(str(file)) for run, file in files.items()}
         return {FIGURES: figures}, metrics | {"megamul__coupled_hold__count": len(failing)}
@@ -95,11 +106,14 @@ class RepairRouted(Scripted, OpenROAD.OpenROADStep):
 
     def run(self, state_in: Any, **kwargs: Any) -> Any:
         lacking: dict[str, dict[str, float]] = defaultdict(dict)
-        chains, overloaded = {}, set()
+        chains = {}
+        overloaded: set[str] = set()
         for corner, figures in state_in[FIGURES].items():
             process, rows = corner.split("_")[1], slacks.read_rows(Path(figures))
             for pin, ns in rows["late_clock"]:
                 chains[pin] = [_CLOCK_DELAY] * math.ceil(float(ns) / _CLOCK_DELAY_NS)
+            for pin, spare, _ in rows["early_read"]:
+                chains[pin] = [_READ_DELAY] * math.ceil(-float(spare) / _READ_DELAY_NS)
             for pin, slack, *_ in rows["failing_hold"]:
                 lacking[pin][process] = max(lacking[pin].get(process, 0), _MARGIN_NS - float(slack))
             overloaded.update(pin for (pin,) in rows["overloaded"])

@@ -43,6 +43,28 @@ proc insert {cell net sinks place {renames_driver 0}} {
     place_near $buffer {*}$place
 }
 
+set macros [lmap cell [$::block getInsts] { expr {[$cell isBlock] ? [$cell getBBox] : [continue]} }]
+proc is_on_macro {place} {
+    lassign $place x y
+    foreach box $::macros {
+        if {[$box xMin] < $x && $x < [$box xMax] && [$box yMin] < $y && $y < [$box yMax]} { return 1 }
+    }
+    return 0
+}
+
+# The bend of a net's wire that is furthest from both ends.
+proc amid_detour {net from to} {
+    set decoder [odb::new_dbWireDecoder]
+    $decoder begin [$net getWire]
+    set bends {}
+    while {[set part [$decoder next]] != $odb::dbWireDecoder_END_DECODE} {
+        if {$part != $odb::dbWireDecoder_POINT} continue
+        set place [$decoder getPoint]
+        lappend bends [list $place [expr {min([distance $from $place], [distance $to $place])}]]
+    }
+    return [lindex [lsort -integer -index 1 $bends] end 0]
+}
+
 # A macro's input has a tighter limit than a cell's, and gets a buffer of its own. Otherwise a weak driver gets a strong
 # one, and a strong one hands the further half of its sinks to a repeater.
 proc relieve {net overloaded} {
@@ -76,6 +98,7 @@ proc relieve {net overloaded} {
         set ends [lmap sink $sinks { lindex [place_of $sink] $axis }]
         expr {($start + [tcl::mathop::+ {*}$ends] / [llength $ends]) / 2}
     }]
+    if {[is_on_macro $halfway]} { set halfway [amid_detour $net $from [place_of [lindex $sinks end]]] }
     insert ${kind}_8 $net $sinks $halfway 1
 }
 

@@ -24,6 +24,7 @@ from megamul_rtl.datapaths import datapath_of
 from megamul_rtl.solinas import P
 from megamul_sim.icarus import ACTIVITY_SCOPE, Icarus, Pins
 from megamul_sram.rendering import render
+from megamul_sram.timing import timing_for
 from megamul_sram.views import Views
 
 # Small chips that have every kind of part. Their sub-caches are as deep as those of the presets.
@@ -131,9 +132,12 @@ class _BlockWithoutOpenRam(PhysicalBlock):
         ports = render("blackbox.v", macro=macro, ports=macro.ports)
 
         def write(folder: Path) -> None:
-            Views(macro, folder, 0, 0).blackbox.write_text(ports)
+            views(folder).blackbox.write_text(ports)
 
-        return {macro.name: Views(macro, cache.entry("macro-ports", cache.digest(ports), write), 0, 0)}
+        def views(folder: Path) -> Views:
+            return Views(macro, folder, 0, 0, timing_for(macro))
+
+        return {macro.name: views(cache.entry("macro-ports", cache.digest(ports), write))}
 
 
 def cells_by_path(synthesis: Synthesis) -> dict[str, Cells]:

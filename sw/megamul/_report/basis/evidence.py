@@ -123,7 +123,8 @@ class Evidence:
             layout = self._tiles()[tile]
             whose = describe(config_of(layout.config)) + " (older RTL)" * (tile in self.older)
             nearest[f"the routed tile of {whose}"] = layout
-        layouts = nearest or {f"the slowest routed block, {self.label(n)}": r for n, r in self.routed.items()}
+        blocks = {f"the slowest routed block, {self.label(n)}": r for n, r in self.routed.items()}
+        layouts = _binding(nearest, config) or _binding(blocks, config)
         limits = [
             _clock_of(result, scaled, f"The clock is that of {what}.") for what, result in layouts.items()
         ]
@@ -175,6 +176,17 @@ def _sram_clock(config: ChipConfig) -> Clock:
     macro, halves = plan_sub_cache(memories.words).macro, 2 * memories.cycles_per_access - 1
     typical, slow = (scaled(halves * sram_mhz(macro, corner)) for corner in ("tt", "ss"))
     return Clock(typical, slow, "The clock is what the read time of this chip's SRAM allows.")
+
+
+def _binding(layouts: dict[str, Result], config: ChipConfig) -> dict[str, Result]:
+    """A layout whose SRAM sets its clock says nothing of a chip that gives its SRAM more cycles."""
+    limit = _sram_clock(config).typical.value
+
+    def binds(layout: Result) -> bool:
+        own = _sram_clock(config_of(layout.config)).typical.value
+        return not layout.macros or limit < 2 * own or clocks_mhz(layout)[0] > 1.1 * own
+
+    return {what: layout for what, layout in layouts.items() if binds(layout)}
 
 
 def _slowest(limits: Sequence[Clock]) -> Clock:

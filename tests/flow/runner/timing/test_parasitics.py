@@ -3,7 +3,7 @@ from io import StringIO
 import pytest
 
 from megamul_flow.runner.timing import parasitics
-from megamul_flow.runner.timing.parasitics import Wires
+from megamul_flow.runner.timing.parasitics import WireSet
 
 RULES = """LayerCount 6
 DensityRate 1  0
@@ -58,7 +58,7 @@ def test_the_via_furthest_from_nominal_stands_for_all():
 
 def test_coupling_is_grounded_at_the_nets_own_node_and_only_vias_are_scaled():
     files = [StringIO(), StringIO()]
-    parasitics.split(StringIO("*C_UNIT 1 PF\n" + NET), {files[0]: Wires(0, 1), files[1]: Wires(1, 3)})
+    parasitics.split(StringIO("*C_UNIT 1 PF\n" + NET), {files[0]: WireSet(0, 1), files[1]: WireSet(1, 3)})
     assert "*CAP\n1 *5:X 1\n2 *6:A 6\n*RES\n3 *5:X *6:A 30\n*END\n" in files[0].getvalue()
     assert "*CAP\n1 *5:X 2\n2 *6:A 12\n*RES\n3 *5:X *6:A 60\n*END\n" in files[1].getvalue()
     assert files[1].getvalue().startswith("*C_UNIT 1 PF\n*D_NET *1 14\n*CONN\n*I *5:X O\n")
@@ -66,7 +66,7 @@ def test_coupling_is_grounded_at_the_nets_own_node_and_only_vias_are_scaled():
 
 @pytest.mark.parametrize(("steady", "farads"), [((), (6, 0, 12)), (["clock"], (6, 6, 6))])
 def test_coupling_is_scaled_unless_a_net_is_steady(steady, farads):
-    files = {StringIO(): Wires(0, 1, coupling) for coupling in (1, 0, 2)}
+    files = {StringIO(): WireSet(0, 1, coupling) for coupling in (1, 0, 2)}
     parasitics.split(StringIO("*NAME_MAP\n*1 clock\n" + NET), files, steady)
     for file, coupled in zip(files, farads, strict=True):
         assert f"*CAP\n1 *5:X 1\n2 *6:A {coupled}\n" in file.getvalue()
@@ -74,4 +74,4 @@ def test_coupling_is_scaled_unless_a_net_is_steady(steady, farads):
 
 def test_a_file_that_is_cut_short_is_refused():
     with pytest.raises(ValueError, match="end within a net"):
-        parasitics.split(StringIO(NET.removesuffix("*END\n")), {StringIO(): Wires(0, 1)})
+        parasitics.split(StringIO(NET.removesuffix("*END\n")), {StringIO(): WireSet(0, 1)})

@@ -1,0 +1,50 @@
+"""An exported lane, through LibreLane's Classic flow to its end. pytest collects this only when it is named.
+
+It needs klayout, ruby and netgen on PATH. With ``-s`` it prints the manual's figures.
+"""
+
+import json
+import shlex
+import subprocess
+
+from megamul._cli import run
+from megamul_flow.toolset import Toolset
+from megamul_pdk import library
+from megamul_pdk.environment import Wheel
+from megamul_pdk.openroad import LAYOUT
+from megamul_pdk.tools import YOSYS
+
+_PYOSYS = Wheel("pyosys", "0.69", ("--python-version", "3.12"))
+
+# LibreLane starts `yosys -y SCRIPT ... -- ARGUMENTS`, and conda-forge's Yosys has no Python.
+_YOSYS = """#!/bin/sh
+script=$2
+while [ "$1" != -- ]; do shift; done
+shift
+PYTHONPATH={module}:$PYTHONPATH exec {python} "$script" "$@"
+"""
+
+
+def librelane(folder, *options):
+    variables, python = Toolset(["netgen"]).variables(folder / "bin"), LAYOUT.prefix() / "bin" / "python"
+    places = {"module": shlex.quote(str(_PYOSYS.folder())), "python": shlex.quote(str(python))}
+    (folder / "bin" / "yosys").write_text(_YOSYS.format(**places))
+    (folder / "bin" / "yosys").chmod(0o755)
+    pdk = "--manual-pdk", "--pdk-root", library.librelane_root()
+    # A whole PDK has such a file, and names it.
+    YOSYS.run("-f", "liberty -lib", "-p", "write_verilog -blackboxes cells.v", library.liberty(), cwd=folder)
+    pdk += "-c", f"CELL_VERILOG_MODELS={folder / 'cells.v'}"
+    command = [python, "-m", "librelane", *pdk, "--run-tag", "stock", *options, folder / "config.json"]
+    subprocess.run(command, env=variables, check=True)
+
+
+def test_the_exported_lane_passes_librelanes_own_checks(sky130, tmp_path):
+    assert run(["harden", "--block", "lane", "--export", "-o", str(tmp_path)]) == 0
+    librelane(tmp_path)
+    metrics = json.loads((tmp_path / "runs/stock/final/metrics.json").read_text())
+    counts = ["route__drc_errors", "magic__drc_error__count", "design__lvs_error__count"]
+    counts += ["design__xor_difference__count", "timing__setup_vio__count__corner:max_tt_025C_1v80"]
+    assert {name: metrics[name] for name in counts} == dict.fromkeys(counts, 0)
+    print(
+        {name: metrics[name] for name in ("route__wirelength", "timing__setup__ws__corner:nom_tt_025C_1v80")}
+    )
