@@ -12,7 +12,7 @@ from typing import Any
 from klayout import db
 
 from ..geometry import macros, windows
-from ..geometry.layers import CUTS, GRID, MCON, MET5, METALS, WIDE, Cut, Layer, Metal
+from ..geometry.layers import CUTS, GRID, LI1, MCON, MET5, METALS, WIDE, Cut, Layer, Metal
 from ..geometry.rows import RAIL_CONTACTS, Rows, children, placements, without_collector
 from ..geometry.windows import shapes
 from . import row_rules
@@ -22,15 +22,19 @@ _HALO = 3500  # more than any rule reaches
 
 
 @without_collector()
-def check(top: db.Cell, *, threads: int = 1) -> list[str]:
-    """A line for each finding: its rule, then its box in µm. This takes the layout apart."""
+def check(top: db.Cell, *, threads: int = 1, adds_li1: bool = False) -> list[str]:
+    """A line for each finding: its rule, then its box in µm. This takes the layout apart.
+
+    ``adds_li1`` is for a router whose contacts overhang their pins. All of li1 is then checked, flat.
+    """
     rows = Rows(top)
-    found = list(row_rules.landings(rows))
+    found = [] if adds_li1 else list(row_rules.landings(rows))
     found += row_rules.placement(rows, macros.well_extents(top))
     found += [("wire over the inside of a tile", box) for box in macros.trespasses(top)]
     insides = macros.tile_insides(top)
     srams = [cell for cell in macros.placed(top) if not macros.is_tile(cell)]
     macros.hollow(top)
+    found += li1_rules(top) if adds_li1 else ()
     inherited = {_line(*finding) for sram in srams for finding in _own_findings(top, sram)}
     rows.fold_rails()
     _mark_bare_cuts(top)
@@ -38,6 +42,20 @@ def check(top: db.Cell, *, threads: int = 1) -> list[str]:
     for more in windows.over(top, _WINDOW, lambda window: _check_window(top, window, insides), threads):
         lines.update(more)
     return sorted(lines - inherited)
+
+
+def li1_rules(top: db.Cell) -> Iterator[tuple[str, db.Box]]:
+    """LVS starts at met1, so it would miss a contact that joins two shapes of a cell."""
+    in_cells = top.begin_shapes_rec(top.layout().layer(*LI1))
+    in_cells.unselect_cells("VIA*")
+    drawn, contacts = shapes(top, LI1).merged(), shapes(top, MCON.layer)
+    rules = {
+        "li1 width < 0.17": drawn.width_check(170, shielded=False),
+        "li1 spacing < 0.17": _too_close(drawn, 170),
+        "li1 that is not one shape of the cells": drawn.not_interacting(db.Region(in_cells), 1, 1),
+        "mcon not wholly on li1": contacts - drawn,
+    }
+    return ((rule, marker.bbox()) for rule, markers in rules.items() for marker in markers.each())
 
 
 def _own_findings(top: db.Cell, sram: db.Cell) -> Iterator[tuple[str, db.Box]]:

@@ -31,6 +31,11 @@ def _top(step: Any, state: Any) -> Iterator[Any]:
         raise StepError(str(error)) from error
 
 
+def _by_openroad(state: Any) -> bool:
+    """Only OpenROAD's router counts its vias."""
+    return "route__vias" in state.metrics
+
+
 def _report(step: Any, name: str, lines: list[str]) -> int:
     Path(step.step_dir, name).write_text("".join(f"{line}\n" for line in lines))
     return len(lines)
@@ -99,7 +104,7 @@ class WiringRules(Step):
 
     def run(self, state_in: Any, **kwargs: Any) -> Any:
         with _top(self, state_in) as top:
-            found = drc.check(top, threads=_threads(self))
+            found = drc.check(top, threads=_threads(self), adds_li1=_by_openroad(state_in))
         return {}, {"megamul__drc__count": _report(self, "drc.rpt", found)}
 
 
@@ -122,7 +127,7 @@ class AllRules(Scripted, MagicStep):
         if not report.exists():
             raise StepError("Magic stopped before it had checked the layout")
         with _top(self, state_in) as top:
-            found = drc.check(top) + report.read_text().splitlines()
+            found = drc.check(top, adds_li1=_by_openroad(state_in)) + report.read_text().splitlines()
         return {}, {"megamul__drc__count": _report(self, "drc.rpt", found)}
 
 

@@ -75,7 +75,7 @@ wiring("kissing corners", (MET1, -500, -500, 0, 0), (MET1, 0, 0, 500, 500))
 library = macros.read(CELLS / "gds/sky130_fd_sc_hd.gds")
 
 
-def placed(name, *cells, boxes=(), **options):
+def placed(name, *cells, boxes=(), pad=None, **options):
     layout = db.Layout()
     top = layout.create_cell("top")
     for kind, at in cells:
@@ -84,7 +84,11 @@ def placed(name, *cells, boxes=(), **options):
         top.insert(db.CellInstArray(layout.cell(LIBRARY + kind), db.Trans.from_s(at)))
     for layer, *box in boxes:
         draw(top, layer, *box)
-    found[name] = rules(top, **options)
+    if pad:
+        via = layout.create_cell("VIA_pad")
+        draw(via, LI1, *pad)
+        top.insert(db.CellInstArray(via, db.Trans()))
+    found[name] = rules(top, adds_li1=bool(pad), **options)
 
 
 def landing(x, y):
@@ -113,6 +117,10 @@ placed(
 )
 placed("tap in another well", *ROW, ("inv_1", "r0 4600,0"))
 placed("overhang", *ROW, boxes=landing(845, 1190))
+placed("pad in the open", *ROW, boxes=landing(785, 1190), pad=(700, 1105, 870, 1275))
+placed("pad near a pin", *ROW, pad=(1000, 1105, 1170, 1275))
+placed("pad on two pins", *ROW, pad=(1050, 1105, 1350, 1275))
+placed("contact off its pad", *ROW, boxes=landing(775, 1190), pad=(700, 1105, 870, 1275))
 placed("li1 wire", *ROW, boxes=[(LI1, 900, 1100, 1300, 1270)])
 placed("near a rail", *ROW, boxes=[(MET1.layer, 0, 375, 1000, 515)])
 placed("mcon on a rail", *ROW, boxes=[(MCON.layer, 375, -85, 545, 85)])
