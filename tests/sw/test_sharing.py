@@ -123,7 +123,9 @@ def test_ctrl_c_costs_only_its_call(chip, hook, ctrl_c):
     assert chip.cycles >= 2 * before
 
 
-def test_an_interrupt_at_any_moment_leaves_the_chip_right(chip):
+def test_an_interrupt_at_any_moment_leaves_the_chip_right(chip, monkeypatch):
+    # Python drops an interrupt that lands in a finaliser, so that one is sent again.
+    monkeypatch.setattr("sys.unraisablehook", lambda dropped: signal.setitimer(signal.ITIMER_REAL, 1e-3))
     handler = signal.signal(signal.SIGALRM, signal.default_int_handler)
     try:
         for moment in range(1, 12):
