@@ -23,6 +23,10 @@ class Run:
     settings: Mapping[str, object] = field(default_factory=dict)
 
 
+def corner_of(config: Any, wires: str, process: str) -> str:
+    return next(str(name) for name in config["STA_CORNERS"] if name.startswith(f"{wires}_{process}"))
+
+
 class AtCorners(Scripted, OpenROAD.OpenROADStep):
     inputs = (DesignFormat.ODB, DesignFormat.SPEF)
     outputs: tuple[Any, ...] = (FIGURES,)
@@ -34,9 +38,6 @@ class AtCorners(Scripted, OpenROAD.OpenROADStep):
         with ThreadPoolExecutor(self.config["STA_THREADS"]) as pool:
             files = pool.map(lambda name: self._time(name, runs[name], env, state), runs)
             return dict(zip(runs, files, strict=True))
-
-    def corner(self, wires: str, process: str) -> str:
-        return next(str(name) for name in self.config["STA_CORNERS"] if name.startswith(f"{wires}_{process}"))
 
     def _time(self, name: str, run: Run, env: Mapping[str, str], state: Any) -> Path:
         _, libraries, _, _ = self.toolbox.get_timing_files_categorized(self.config, run.corner)

@@ -14,7 +14,7 @@ from ..project import FIGURES, tiles
 from ..repeated import REPAIRS
 from ..scripted import Scripted, SignoffScript
 from . import slacks
-from .corners import AtCorners, Run
+from .corners import AtCorners, Run, corner_of
 
 _HERE = Path(__file__).parent
 _MARGIN_NS = 0.04
@@ -60,11 +60,11 @@ class Margins(AtCorners):
         runs = {}
         for process, ns in _NEAR_NS.items():
             margins = {"_MARGIN": share * ns, "_TILE_MARGIN": share * _NEAR_AT_TILE_NS[process]}
-            runs[f"coupled_{process}"] = Run(self.corner("nom", process), margins | coupled)
+            runs[f"coupled_{process}"] = Run(corner_of(self.config, "nom", process), margins | coupled)
             # The tiles' clock has more wire than the spine's, so either extreme may be worst.
             for wires in ("min", "max") if is_spine else ():
                 runs[f"{wires}_{process}"] = Run(
-                    self.corner(wires, process), margins | {"_LISTS_OVERLOADED": 1}
+                    corner_of(self.config, wires, process), margins | {"_LISTS_OVERLOADED": 1}
                 )
         files = self.time(runs, state_in, kwargs)
 
@@ -89,7 +89,7 @@ class NearSetup(SignoffScript):
     sources = (_HERE / "setup_slacks.tcl",)
 
     def run(self, state_in: Any, **kwargs: Any) -> Any:
-        corner = next(str(name) for name in self.config["STA_CORNERS"] if name.startswith("max_tt"))
+        corner = corner_of(self.config, "max", "tt")
         figures = librelane.common.Path(f"{self.step_dir}/{corner}.tsv")
         self.run_corner(state_in, corner, _FIGURES=figures, _MARGIN=0.25, _MOST=50)
         return {FIGURES: state_in[FIGURES] | {corner: figures}}, {}
