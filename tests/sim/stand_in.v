@@ -48,8 +48,9 @@ module megamul(
       cycles <= cycles + 32'h0100_0001;  // It wraps every 256 cycles.
     if (mode == 7)
       never_reset <= 0;
-    s_axil_rvalid <= s_axil_arvalid && s_axil_arready;
-    s_axil_rdata <= s_axil_araddr == 8'h10 ? {31'b0, busy} : s_axil_araddr == 8'h24 ? cycles : 0;
+    s_axil_rvalid <= s_axil_arvalid && s_axil_arready || s_axil_rvalid && !s_axil_rready;
+    if (!s_axil_rvalid)
+      s_axil_rdata <= s_axil_araddr == 8'h10 ? {31'b0, busy} : s_axil_araddr == 8'h24 ? cycles : 0;
     if (rst)
       {command_beats, mode, owed, cycles, m_axis_data_tvalid, s_axil_rvalid} <= 0;
   end
