@@ -2,16 +2,20 @@
 
 from typing import Any
 
-from amaranth.hdl import Module, ResetSignal
+from amaranth.hdl import Cat, Module, ResetSignal
 from amaranth.lib.data import ArrayLayout
 from amaranth.lib.wiring import In, Out
 
 from megamul_rtl.arithmetic.pipeline import delay
 from megamul_rtl.config import ChipConfig
 from megamul_rtl.datapaths.high_radix.operation import SPOKE_OUT, factors_layout, operation_layout
+from megamul_rtl.datapaths.high_radix.relay import relayed
 from megamul_rtl.datapaths.high_radix.tile.tile import HighRadixTile
 from megamul_rtl.export import Block
 from megamul_rtl.isa.lines.geometry import geometry_of
+
+RELAYED_TILES = 4
+"""So many share one copy of the broadcast's last register. They are neighbours on the die."""
 
 
 class Hypercube(Block):
@@ -36,23 +40,24 @@ class Hypercube(Block):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
 
-        def long_wire(value: Any, name: str, *, reset: bool = False) -> Any:
-            return delay(m, value, self.config.link_stages, name=name, reset=reset)
+        stages = self.config.link_stages
 
-        tiles = [HighRadixTile(self.config) for _ in range(self.config.lanes)]
-        operation, factors = (
-            long_wire(self.operation, "operation", reset=True),
-            long_wire(self.factors, "factors"),
+        def long_wire(value: Any, name: str) -> Any:
+            return delay(m, value, stages, name=name)
+
+        # The reset travels with the operations, so a tile first finishes those that were under way.
+        broadcast = delay(
+            m, Cat(ResetSignal(), self.operation, self.factors), max(0, stages - 1), name="broadcast"
         )
-        # Until it arrives, the tiles get no operation and can only finish those that are being abandoned.
-        reset = long_wire(ResetSignal(), "reset")
+        tiles, heard = [HighRadixTile(self.config) for _ in range(self.config.lanes)], broadcast
         for number, tile in enumerate(tiles):
+            if stages and number % RELAYED_TILES == 0:
+                heard = relayed(m, broadcast, f"relay_{number // RELAYED_TILES}")
             m.submodules[f"tile_{number}"] = tile
-            tile.late_reset = reset
+            tile.late_reset = heard[0]
             m.d.comb += [
                 tile.number.eq(number),
-                tile.operation.eq(operation),
-                tile.factors.eq(factors),
+                Cat(tile.operation, tile.factors).eq(heard[1:]),
                 tile.from_port.eq(long_wire(self.from_port[number], f"spoke_{number}")),
                 self.to_port[number].eq(long_wire(tile.to_port, f"result_{number}")),
             ]

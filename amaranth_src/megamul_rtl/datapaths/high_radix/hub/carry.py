@@ -10,13 +10,15 @@ from megamul_rtl.arithmetic.carry_save import compress
 from megamul_rtl.arithmetic.pipeline import delay, wire
 from megamul_rtl.arithmetic.prefix import prefix_add, prefix_carries
 from megamul_rtl.arithmetic.reducer import add_epsilon
+from megamul_rtl.datapaths.high_radix.relay import relayed
 from megamul_rtl.export import Block
 
 _BITS, _SHORT_BITS = 24, 16
 _SUM_BITS = _BITS + 3
+_STEERED_DIGITS = 2  # by one copy of the style
 
 STYLE = StructLayout({"short": 1, "joining": 1, "negate": 1, "top": 2 * _BITS})
-"""Steady for a command. ``short`` digits have 16 bits, and are never joined."""
+"""Steady from before a command's first words. ``short`` digits have 16 bits, and are never joined."""
 
 
 class Coefficient(Block):
@@ -75,75 +77,87 @@ class SignedCarry(Block):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        short = self.style.short
+        flags = Cat(self.style.short, self.style.joining, self.style.negate)
+        copies = [relayed(m, flags, f"relay_{n}") for n in range(-(-self._width // _STEERED_DIGITS))]
+        styles = [copies[place // _STEERED_DIGITS] for place in range(self._width)]
+        shorts = [style[0] for style in styles]
 
         def stage(values: Any, name: str) -> list[Any]:
             return [delay(m, value, 1, name=name) for value in values]
 
-        def digit_of(value: Any) -> Any:
-            return Mux(short, value[:_SHORT_BITS], value[:_BITS])
+        def digits_of(values: list[Any]) -> list[Any]:
+            return [
+                Mux(short, value[:_SHORT_BITS], value[:_BITS])
+                for short, value in zip(shorts, values, strict=True)
+            ]
 
-        def above(value: Any, count: int) -> Any:
-            return Mux(short, value[_SHORT_BITS:][:count], value[_BITS:][:count])
+        def above(values: list[Any], count: int) -> list[Any]:
+            return [
+                Mux(short, value[_SHORT_BITS:][:count], value[_BITS:][:count])
+                for short, value in zip(shorts, values, strict=True)
+            ]
 
-        rows = [stage(compress(m, pieces, _SUM_BITS), "row") for pieces in self._landing(m)]
+        rows = [stage(compress(m, pieces, _SUM_BITS), "row") for pieces in self._landing(m, styles)]
         sums = stage([prefix_add(m, *two)[:_SUM_BITS] for two in rows], "sum")
 
-        tops = [above(total, 3) for total in sums]
+        tops = above(sums, 3)
         tops = [*self._overhang(m, tops[-1:], self.valid[2]), *tops[:-1]]
         folded = stage(
             [
-                prefix_add(m, digit_of(total), Cat(top, Const(0, _BITS - 3)))
-                for total, top in zip(sums, tops, strict=True)
+                prefix_add(m, digit, Cat(top, Const(0, _BITS - 3)))
+                for digit, top in zip(digits_of(sums), tops, strict=True)
             ],
             "folded",
         )
 
-        generates = Cat(above(digit, 1) for digit in folded)
+        generates = Cat(above(folded, 1))
         propagates = Cat(
-            digit[:_SHORT_BITS].all() & (short | digit[_SHORT_BITS:_BITS].all()) for digit in folded
+            digit[:_SHORT_BITS].all() & (short | digit[_SHORT_BITS:_BITS].all())
+            for short, digit in zip(shorts, folded, strict=True)
         )
         generate, propagate = stage(prefix_carries(m, generates, propagates), "run")
         digits = stage([digit[:_BITS] for digit in folded], "digit")
 
         carry = Signal(reset_less=True)
         carries = wire(m, Cat(carry, generate | Mux(carry, propagate, 0)), "carries")
-        m.d.sync += carry.eq(Mux(self.clear, ~short, Mux(self.valid[4], carries[-1], carry)))
+        m.d.sync += carry.eq(Mux(self.clear, ~self.style.short, Mux(self.valid[4], carries[-1], carry)))
         resolved = [
             prefix_add(m, digit, Const(0, _BITS), carries[n])[:_BITS] for n, digit in enumerate(digits)
         ]
         m.d.comb += self.digits.eq(Cat(stage(resolved, "resolved")))
         return m
 
-    def _landing(self, m: Module) -> list[list[Any]]:
+    def _landing(self, m: Module, styles: list[Any]) -> list[list[Any]]:
         """For each digit, the rows that land on it, a cycle after the words."""
-        style, values = self.style, []
+        values = []
         for place, word in enumerate(self.words):
+            _, joining, negate = styles[place]
             m.submodules[f"coefficient_{place}"] = coefficient = Coefficient()
             m.d.comb += [
                 coefficient.word.eq(word),
                 coefficient.index.eq(Cat(Const(place, 16 - len(self.cycle)), self.cycle)),
-                coefficient.joining.eq(style.joining),
-                coefficient.negate.eq(style.negate),
+                coefficient.joining.eq(joining),
+                coefficient.negate.eq(negate),
             ]
             values.append(coefficient.value)
         line = [*self._overhang(m, values[-3:], self.valid[0]), *values]
-        (top,) = self._overhang(m, [Mux(delay(m, self.ends, 1), style.top, 0)], self.valid[0])
+        (top,) = self._overhang(m, [Mux(delay(m, self.ends, 1), self.style.top, 0)], self.valid[0])
         half = 1 << _BITS - 1
-        bias = wire(m, Mux(style.short, 0, Mux(style.negate, half, half - 1)), "bias")
 
         landing = []
         for place, addend in enumerate(self.addends):
+            short, joining, negate = styles[place]
+            bias = wire(m, Mux(short, 0, Mux(negate, half, half - 1)), "bias")
             fourth, third, second, first = line[place : place + 4]
             signed = Cat(third[48:], third[64].replicate(6), ~third[64])  # and half of B
             wide = (
                 first[:24],
                 second[24:48],
                 signed,
-                delay(m, Mux(style.joining, addend, 0), 1, name="addend"),
+                delay(m, Mux(joining, addend, 0), 1, name="addend"),
             )
             narrow = first[:16], second[16:32], third[32:48], fourth[48:64]
-            pieces = [Mux(style.short, a, b) for a, b in zip(narrow, wide, strict=True)]
+            pieces = [Mux(short, a, b) for a, b in zip(narrow, wide, strict=True)]
             landing.append([*pieces, bias, *([top.word_select(place, _BITS)] if place < 2 else [])])
         return landing
 

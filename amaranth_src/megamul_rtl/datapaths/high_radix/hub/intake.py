@@ -66,18 +66,26 @@ class LineIntake(Block):
         never(m, level > grains.capacity, "the intake's ring overflows")
         never(m, control.go & level.any(), "the intake holds data of an earlier command")
 
-        piece = Signal(range(RING_UNITS // 2))
-        step_round(m, piece, last=grains.last_piece(m, job.format), step=cursor.step, restart=control.go)
-        chosen = Signal.like(self.spokes, reset_less=True)
-        with m.If(cursor.step), m.Switch(Cat(job.format, piece)):
-            for format in Format:
-                bits = piece_units(format) * grains.unit_bits
-                for number in range(len(ring) // bits):
-                    with m.Case(format | number << len(job.format)):
-                        m.d.sync += chosen.eq(self._spread(ring.word_select(number, bits), format))
+        chosen = self._choose(m, job.format, grains, ring, cursor.step)
         for spoke, word in zip(self.spokes, chosen, strict=True):
             m.d.comb += spoke.eq(delay(m, canonical(m, word), 1, name="reduced"))
         return m
+
+    def _choose(self, m: Module, format: Any, grains: Grains, ring: Any, step: Any) -> Any:
+        """A register with the piece of the last ``step``. Each way to it has a select from a register."""
+        piece = Signal(range(RING_UNITS // 2))
+        onward = Mux(piece == grains.last_piece(m, format), 0, piece + 1)
+        coming = wire(m, Mux(self.control.go, 0, Mux(step, onward, piece))[: len(piece)], "coming")
+        m.d.sync += piece.eq(coming)
+        ways: Any = 0
+        for each in Format:
+            bits = piece_units(each) * grains.unit_bits
+            for number in range(len(ring) // bits):
+                select = delay(m, (format == each) & (coming == number), 1, name="select")
+                ways |= Mux(select, self._spread(ring.word_select(number, bits), each), 0)
+        chosen = Signal.like(self.spokes, reset_less=True)
+        m.d.sync += chosen.eq(ways)
+        return chosen
 
     def _fill(self, m: Module, job: Any, grains: Grains, room: Any) -> tuple[Any, Any]:
         """The ring, and whether a beat arrives in it."""

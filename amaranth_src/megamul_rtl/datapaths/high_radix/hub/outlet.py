@@ -5,7 +5,6 @@ from typing import Any
 from amaranth.hdl import Cat, Module, Mux, Signal
 from amaranth.lib import stream
 from amaranth.lib.data import ArrayLayout, StructLayout
-from amaranth.lib.fifo import SyncFIFO
 from amaranth.lib.wiring import In, Out
 
 from megamul_rtl.arithmetic.pipeline import delay, look_up, wire
@@ -16,6 +15,7 @@ from megamul_rtl.datapaths.high_radix.control.central import transfer_signature
 from megamul_rtl.datapaths.high_radix.control.decoder import held
 from megamul_rtl.datapaths.high_radix.hub.carry import SignedCarry
 from megamul_rtl.datapaths.high_radix.hub.cursor import Cursor, Grains, step_round
+from megamul_rtl.datapaths.high_radix.hub.two_beats import TwoBeats
 from megamul_rtl.datapaths.high_radix.latency import CARRY, PassTiming, piece_units
 from megamul_rtl.datapaths.high_radix.operation import SPOKE_OUT
 from megamul_rtl.export import Block
@@ -35,7 +35,8 @@ class LineOutlet(Block):
                         └──────────────┘
 
     Nothing between the cursor and the ring can stall, so the cursor steps only if the ring has room for all
-    that is under way. The two beats keep the port's ``ready`` off the ring's wide multiplexer.
+    that is under way. The two beats keep the port's ``ready`` off the ring's wide multiplexer. Whatever is
+    steady for a command, and steers thousands of gates, comes from a register of its own.
     """
 
     module_name = "outlet"
@@ -74,18 +75,19 @@ class LineOutlet(Block):
         ]
         asked = Cat(cursor.step, cursor.step & cursor.ends_lines)
         arrived, ends = delay(m, asked, PassTiming(self.config).results_at_hub, name="asked", reset=True)
-        piece, written = self._piece(m, job, join, format, arrived, ends)
+        piece, coming = self._piece(m, job, join, format, arrived, ends)
+        written = delay(m, coming, 1, name="written", reset=True)
 
-        m.submodules.beats = beats = SyncFIFO(width=self.config.port_bits + 1, depth=2)
-        sent = wire(m, (level >= grains.of_beat) & beats.w_rdy, "sent")
-        beat = self._ring(m, format, piece, written, sent)
+        m.submodules.beats = beats = TwoBeats(self.config.port_bits + 1)
+        sent = wire(m, (level >= grains.of_beat) & beats.given.ready, "sent")
+        beat = self._ring(m, delay(m, format, 1), piece, coming, sent)
         last = (promised == grains.of_beat) & ~cursor.pending
         m.d.comb += [
-            beats.w_en.eq(sent),
-            beats.w_data.eq(Cat(beat, last)),
-            beats.r_en.eq(self.beats.ready),
-            self.beats.valid.eq(beats.r_rdy),
-            self.beats.payload.eq(Mux(beats.r_rdy, beats.r_data, 0)),  # the queue has no reset
+            beats.given.valid.eq(sent),
+            beats.given.payload.eq(Cat(beat, last)),
+            beats.taken.ready.eq(self.beats.ready),
+            self.beats.valid.eq(beats.taken.valid),
+            self.beats.payload.eq(beats.taken.payload),
         ]
         freed = Mux(sent, grains.of_beat, 0)
         delivered = self.beats.valid & self.beats.ready & self.beats.payload.last
@@ -98,11 +100,12 @@ class LineOutlet(Block):
         return m
 
     def _piece(self, m: Module, job: Any, join: Any, format: Any, arrived: Any, ends: Any) -> tuple[Any, Any]:
-        """A register with the next piece's bytes, and whether it is valid."""
+        """A register with the next piece's bytes, and whether it is valid in the next cycle."""
         control = self.control
         m.submodules.carry_unit = carry = SignedCarry(2 * self.config.lanes)
-        gate_clock(m, "carry", control.active & control.digits, carry)
-        valid = [arrived & control.digits]
+        gate_clock(m, "carry", delay(m, control.active & control.digits, 1, name="awake"), carry)
+        carried = delay(m, control.digits, 1, name="carried", reset=True)
+        valid = [arrived & carried]
         for _ in range(CARRY):
             valid.append(delay(m, valid[-1], 1, name="carrying", reset=True))
         began = delay(m, control.go, 1, name="began", reset=True)
@@ -114,10 +117,10 @@ class LineOutlet(Block):
             carry.cycle.eq(cycle),
             carry.valid.eq(Cat(valid[1:])),
             carry.ends.eq(ends),
-            carry.clear.eq(began & Mux(join, ~job.last, job.first)),
-            carry.style.short.eq(format == Format.DIGITS_16),
-            carry.style.joining.eq(join),
-            carry.style.negate.eq(join & job.last),
+            carry.clear.eq(delay(m, began & Mux(join, ~job.last, job.first), 1, name="clear")),
+            carry.style.short.eq(delay(m, format == Format.DIGITS_16, 1, name="short")),
+            carry.style.joining.eq(delay(m, join, 1)),
+            carry.style.negate.eq(delay(m, join & job.last, 1, name="negate")),
             carry.style.top.eq(job.top),
         ]
 
@@ -129,22 +132,25 @@ class LineOutlet(Block):
             m.d.sync += raised.eq(digits[-RAISE_BITS:])
         with m.If(valid[-1]):
             short = Cat(digit[:16] for digit in carry.digits)
-            m.d.sync += piece.eq(Mux(join, Cat(raised, digits), Mux(carry.style.short, short, digits)))
-        with m.Elif(arrived & ~control.digits):
+            m.d.sync += piece.eq(
+                Mux(carry.style.joining, Cat(raised, digits), Mux(carry.style.short, short, digits))
+            )
+        with m.Elif(arrived & ~carried):
             m.d.sync += piece.eq(Cat(spoke.words[0] for spoke in self.spokes))
-        return piece, delay(m, Mux(control.digits, valid[-1], arrived), 1, name="written", reset=True)
+        return piece, wire(m, Mux(carried, valid[-1], arrived), "coming")
 
-    def _ring(self, m: Module, format: Any, piece: Any, written: Any, sent: Any) -> Any:
+    def _ring(self, m: Module, format: Any, piece: Any, coming: Any, sent: Any) -> Any:
         """Keeps the pieces, and returns the oldest beat."""
         grains, go = self._grains, self.control.go
         free, oldest = Signal(range(grains.units // 2)), Signal(range(grains.beats))
-        step_round(m, free, last=grains.last_piece(m, format), step=written, restart=go)
+        step_round(m, free, last=grains.last_piece(m, format), step=coming, restart=go)
         step_round(m, oldest, last=grains.beats - 1, step=sent, restart=go)
         cells = [Signal(grains.unit_bits, name=f"cell_{n}", reset_less=True) for n in range(grains.units)]
         for number, cell in enumerate(cells):
             places = [divmod(number, piece_units(each)) for each in Format]
             parts = [piece.word_select(part, grains.unit_bits) for _, part in places]
-            with m.If(written & (free == look_up(m, format, [whole for whole, _ in places], "owner"))):
+            owner = look_up(m, format, [whole for whole, _ in places], "owner")
+            with m.If(delay(m, coming & (free == owner), 1, name="takes")):
                 m.d.sync += cell.eq(Mux(format[1], parts[2], Mux(format[0], parts[1], parts[0])))
 
         beat, ring = Signal(self.config.port_bits), Cat(cells)

@@ -1,5 +1,6 @@
 """One tile's share of a region."""
 
+from itertools import pairwise
 from typing import Any
 
 from amaranth.hdl import Cat, Module, Mux, Signal
@@ -7,23 +8,23 @@ from amaranth.lib.wiring import In, Out
 
 from megamul_rtl.arithmetic.pipeline import delay, wire
 from megamul_rtl.assertion import never
-from megamul_rtl.clock_gate import gate_clock
 from megamul_rtl.datapaths.high_radix.latency import READ
 from megamul_rtl.datapaths.high_radix.operation import PAIR, bank_words, places_layout
 from megamul_rtl.datapaths.high_radix.orders import BANKS
+from megamul_rtl.datapaths.high_radix.tile.bank import Bank
 from megamul_rtl.export import Block
 from megamul_rtl.isa.lines.geometry import Geometry
-from megamul_rtl.sub_cache import DeepSubCache
 
 
 class Region(Block):
     """Four banks at half the clock's rate, which together read a pair and write a pair in every cycle.
 
-    Registers beside each bank gather the accesses of a window. The bank's clock then has one pulse, at the
+    Registers for each bank gather the accesses of a window. The bank's clock then has one pulse, at the
     next ``tick``, and none if it has nothing to do. Its output register is on that clock too, so a macro has
     a cycle and a half from its falling edge to drive it.
 
-    ``words`` follows ``reads`` by ``READ`` cycles, and is zero where a place is not enabled.
+    ``data`` comes a cycle before its ``writes``. ``words`` follows ``reads`` by ``READ`` cycles, and is zero
+    where a place is not enabled.
     """
 
     def __init__(self, geometry: Geometry) -> None:
@@ -35,33 +36,31 @@ class Region(Block):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        banks = [DeepSubCache(self._depth) for _ in range(BANKS)]
+        banks = [Bank(self._depth, last=number == BANKS - 1) for number in range(BANKS)]
+        data = delay(m, self.data, 1, name="data")
+        asked = [delay(m, Cat(place.bank, place.enable), READ - 2, name="asked") for place in self.reads]
         for number, bank in enumerate(banks):
             m.submodules[f"bank_{number}"] = bank
             reading, read_address, _ = self._gather(m, self.reads, number, f"read_{number}")
             writing, write_address, hits = self._gather(m, self.writes, number, f"write_{number}")
-            data = Signal(64, name=f"data_{number}", reset_less=True)
-            with m.If(hits.any()):
-                m.d.sync += data.eq(Mux(hits[1], self.data[1], self.data[0]))
             was_reading = Signal(name=f"was_reading_{number}")
             with m.If(self.tick):
                 m.d.sync += was_reading.eq(reading)
-            gate_clock(m, f"bank_{number}", self.tick & (reading | writing | was_reading), bank)
             m.d.comb += [
+                bank.pulse.eq(self.tick & (reading | writing | was_reading)),
                 bank.read_enable.eq(reading),
                 bank.read_address.eq(read_address),
                 bank.write_enable.eq(writing),
                 bank.write_address.eq(write_address),
-                bank.write_data.eq(data),
+                bank.hits.eq(hits),
+                bank.data.eq(data),
+                bank.asked.eq(Cat(each == BANKS + number for each in asked)),
             ]
             collides = self.tick & reading & writing & (read_address == write_address)
             never(m, collides, "a bank reads the word that it writes")
 
-        for word, place in zip(self.words, self.reads, strict=True):
-            asked = delay(m, Cat(place.bank, place.enable), READ - 2, name="asked")
-            chosen = delay(m, Cat(asked == BANKS + n for n in range(BANKS)), 1, name="chosen")
-            a, b, c, d = (Mux(chosen[n], bank.read_data, 0) for n, bank in enumerate(banks))
-            m.d.comb += word.eq(delay(m, a | b | c | d, 1, name="word"))
+        m.d.comb += [bank.farther.eq(farther.nearer) for bank, farther in pairwise(banks)]
+        m.d.comb += self.words.eq(delay(m, banks[0].nearer, 1, name="words"))
         return m
 
     def _gather(self, m: Module, places: Any, bank: int, name: str) -> tuple[Any, Any, Any]:

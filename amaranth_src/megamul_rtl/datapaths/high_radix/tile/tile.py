@@ -82,7 +82,7 @@ class HighRadixTile(Block):
         paired = Mux(mode.paired, words_of(mode.factor_region, "paired"), 1 << 64 | 1)
         results = self._pass(m, mode, words_of(mode.region, "read"), paired)
 
-        spoke = delay(m, self.from_port, 1, name="spoke")
+        spoke = self.from_port  # each region has a register for it
         loaded = Cat(spoke[:32], Mux(operation.digits, 0, spoke[32:]), spoke[32:56])
         for number, region in enumerate(regions):
             m.submodules[f"region_{number}"] = region
@@ -133,7 +133,5 @@ class HighRadixTile(Block):
             self.sent.eq(across.sent),
         ]
         of_columns = Mux(inverse, by_factors.results, by_twiddles.results)
-        result = delay(
-            m, Mux(columns, of_columns, Mux(inverse, chain.results, across.results)), 1, name="result"
-        )
+        result = wire(m, Mux(columns, of_columns, Mux(inverse, chain.results, across.results)), "result")
         return wire(m, Mux(mode.late, delay(m, result, 1, name="late"), result), "written")
