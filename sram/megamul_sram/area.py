@@ -21,6 +21,7 @@ MEASURED_UM = {
     Macro(64, 64, 4): (1125.48, 210.78),
     Macro(192, 64, 2): (746.58, 334.245),
     Macro(512, 64, 4): (1149.72, 431.975),
+    Macro(768, 64, 4): (1154.26, 559.595),
 }
 
 _COLUMN_PITCH_UM, _ROW_PITCH_UM = 3.12, 1.975  # of the two-port bit cell

@@ -7,6 +7,7 @@ from .macro import MAX_COLUMNS, MAX_ROWS, MAX_WIDTH, MIN_ROWS, MIN_WIDTH, WORDS_
 from .timing import CHARACTERISED_ROWS
 
 WORD_BITS = 64
+_QUICK_ROWS = 128
 _LEAST_WORDS = 2 * MIN_ROWS  # of a whole-word macro that is not crowded
 
 
@@ -44,11 +45,13 @@ class Plan:
         return self.count * outline(self.macro).area_mm2
 
 
-def plan_sub_cache(depth: int, *, max_rows: int = CHARACTERISED_ROWS) -> Plan:
+def plan_sub_cache(depth: int, *, cycles_per_access: int = 1, max_rows: int | None = None) -> Plan:
     """The smallest plan for ``depth`` words, which is 2^k or 3·2^k.
 
-    A larger ``max_rows`` saves area, but the sign-off timing then no longer covers the macro's bit lines.
+    A larger ``max_rows`` saves area but slows a read, which sets the clock if it has only one cycle.
     """
+    if max_rows is None:
+        max_rows = _QUICK_ROWS if cycles_per_access == 1 else CHARACTERISED_ROWS
     if depth < 1 or depth // (depth & -depth) not in (1, 3):
         raise ValueError(f"a sub-cache's depth must be 2^k or 3*2^k, not {depth}")
     if not MIN_ROWS <= max_rows <= MAX_ROWS:

@@ -8,7 +8,7 @@ from .macro import Macro
 
 RECORDED = Path(__file__).with_name("characterised")
 
-CHARACTERISED_ROWS = 128
+CHARACTERISED_ROWS = 192
 """Of the largest macro there. More rows mean longer bit lines, and reads that are slower than its own."""
 
 

@@ -47,18 +47,18 @@ CLOCKS = [np.interp(TIMES, [15.2, 15.4], [0, 1]), np.interp(TIMES, [15.6, 15.8],
 
 
 def test_the_figures_are_read_from_the_waves():
-    reads = measure(TIMES, [waves(2, 4), waves(3), *CLOCKS], 10)
+    reads = measure(TIMES, [waves(2, 4), waves(3), *CLOCKS], 10, 5)
     assert reads.correct
     assert reads[1:] == pytest.approx((3.3, 1, 0.6, 0.7))
 
 
 @pytest.mark.parametrize("first", [(2,), (2, 3, 4), ()])
 def test_a_wrong_word_is_noticed(first):
-    assert not measure(TIMES, [waves(*first), waves(3), *CLOCKS], 10).correct
+    assert not measure(TIMES, [waves(*first), waves(3), *CLOCKS], 10, 5).correct
 
 
 def bench(least_period):
-    def run(condition, period, hold):
+    def run(condition, period, hold, high=None):
         return Reads(period >= least_period, access=4, retain=1.239, transition=0.3, clock_delay=0.5)
 
     return SimpleNamespace(run=run, views=SimpleNamespace(macro=MACRO))
@@ -67,5 +67,7 @@ def bench(least_period):
 def test_the_stated_clock_is_one_that_was_seen_to_work():
     timing = timing_at(bench(9), CONDITIONS["tt"])
     assert (timing.access, timing.retain, timing.hold, timing.low, timing.period) == (4, 1.23, 0.6, 4.8, 9.6)
+    quick = timing_at(bench(5), CONDITIONS["tt"])
+    assert (quick.high, quick.low, quick.period) == (1.44, 4, 5.44)
     with pytest.raises(ReadError, match=r"reads wrong words in ngspice at ss, 1.6 V and -40 °C$"):
         timing_at(bench(100), CONDITIONS["ss_cold"])

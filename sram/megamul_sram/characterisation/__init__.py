@@ -20,7 +20,8 @@ CONDITIONS = {
 _SLOW_PERIODS_NS = (20, 40)  # of the first run, at the typical pace. Only a large macro needs the second.
 
 _HOLD_MARGIN_NS = 0.1
-_STRETCHES = (1.0, 1.2, 1.5, 2.0)  # of the access time, to a phase of the clock
+# The high and low phases that are tried in turn, in access times. The high one only precharges and decodes.
+_PHASES = ((0.36, 1.0), (0.36, 1.15), (0.5, 1.15), (1.0, 1.0), (1.2, 1.2), (1.5, 1.5), (2.0, 2.0))
 
 
 class ReadError(RuntimeError):
@@ -46,9 +47,9 @@ def timing_at(bench: ReadBench, condition: Condition) -> Timing:
         if slow.correct:
             break
     hold = _up(slow.clock_delay + _HOLD_MARGIN_NS)
-    for stretch in _STRETCHES if slow.correct else ():
-        phase = _up(stretch * slow.access)
-        quick = bench.run(condition, 2 * phase, hold)
+    for shares in _PHASES if slow.correct else ():
+        high, low = (_up(share * slow.access) for share in shares)
+        quick = bench.run(condition, high + low, hold, high)
         if quick.correct:
             return Timing(
                 volts=condition.volts,
@@ -57,9 +58,9 @@ def timing_at(bench: ReadBench, condition: Condition) -> Timing:
                 retain=math.floor(100 * min(slow.retain, quick.retain)) / 100,
                 transition=_up(max(slow.transition, quick.transition)),
                 hold=hold,
-                high=phase,
-                low=phase,
-                period=2 * phase,
+                high=high,
+                low=low,
+                period=round(high + low, 2),
             )
     where = f"{condition.process}, {condition.volts} V and {condition.celsius} °C"
     raise ReadError(f"{bench.views.macro.name} reads wrong words in ngspice at {where}")

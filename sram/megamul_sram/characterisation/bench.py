@@ -57,15 +57,19 @@ class ReadBench:
 
     views: Views
 
-    def run(self, condition: Condition, period: float, hold: float) -> Reads:
-        """Inputs are right from each rising edge until ``hold`` after it, and inverted in between."""
+    def run(self, condition: Condition, period: float, hold: float, high: float | None = None) -> Reads:
+        """Inputs are right from each rising edge until ``hold`` after it, and inverted in between.
+
+        The clock is ``high`` for half of the period, unless that is given.
+        """
+        high = high or period / 2
         probes = [*map(_node, self._outputs), *_INNER_CLOCKS]
         voltages = " ".join(f"v({probe})" for probe in probes)
         lines = [
             "* SRAM",
             *_models(condition),
             *self._circuit(),
-            *self._stimuli(condition.volts, period, hold),
+            *self._stimuli(condition.volts, period, high, hold),
         ]
         lines += [
             ".option bypass=1",
@@ -87,7 +91,7 @@ class ReadBench:
 
         folder = cache.entry("spice", cache.digest(deck, NGSPICE.version, MODELS.version), simulate)
         seconds, *waves = np.loadtxt(folder / "waves.txt").T
-        return measure(1e9 * seconds, [wave / condition.volts for wave in waves], period)
+        return measure(1e9 * seconds, [wave / condition.volts for wave in waves], period, high)
 
     @property
     def _outputs(self) -> list[str]:
@@ -108,10 +112,10 @@ class ReadBench:
             yield f"C{number} {_node(one)} {_node(other)} {farads:.4g}"
         yield from (f"Cload{number} {_node(port)} 0 {MAX_LOAD}p" for number, port in enumerate(self._outputs))
 
-    def _stimuli(self, volts: float, period: float, hold: float) -> Iterator[str]:
+    def _stimuli(self, volts: float, period: float, high: float, hold: float) -> Iterator[str]:
         macro = self.views.macro
         yield f"Vpower {POWER} 0 {volts}"
-        ramps = f"{(period - _CLOCK_RAMP) / 2}n {_CLOCK_RAMP}n {_CLOCK_RAMP}n {period / 2 - _CLOCK_RAMP}n"
+        ramps = f"{(period - _CLOCK_RAMP) / 2}n {_CLOCK_RAMP}n {_CLOCK_RAMP}n {high - _CLOCK_RAMP}n"
         yield from (f"Vclk{port} clk{port} 0 PULSE(0 {volts} {ramps} {period}n)" for port in (0, 1))
         inputs = {"web0": [0] * len(_CYCLES)}
         for port in (0, 1):
@@ -130,7 +134,9 @@ class ReadBench:
             yield f"V{name} {name} 0 PWL({wave})"
 
 
-def measure(times: NDArray[np.float64], waves: Sequence[NDArray[np.float64]], period: float) -> Reads:
+def measure(
+    times: NDArray[np.float64], waves: Sequence[NDArray[np.float64]], period: float, high: float
+) -> Reads:
     """``waves`` are the two outputs and the two inner clocks, as shares of the supply."""
 
     def crossings(wave: NDArray[np.float64], level: float) -> NDArray[np.float64]:
@@ -139,8 +145,7 @@ def measure(times: NDArray[np.float64], waves: Sequence[NDArray[np.float64]], pe
 
     correct, access, retain, transition = True, 0.0, period / 2, 0.0
     for cycle, (port, last) in enumerate(_CYCLES):
-        fall = (cycle + 1) * period
-        rise = fall + period / 2
+        fall, rise = (cycle + 0.5) * period + high, (cycle + 1.5) * period
         for wave, wanted in zip(waves, (last, not last), strict=False) if port else ():
             rightness = wave if wanted else 1 - wave
             # The word must be right at the rising edge, but its own edge may end a little after that.

@@ -4,6 +4,17 @@ if {[catch {
     crashbackups stop
     drc off
     gds read flat.gds
+    snap internal
+    foreach square [cellname list children squares] {
+        load $square
+        foreach margin {{-9 -9 0 69} {60 -9 69 69} {-9 -9 69 0} {-9 60 69 69}} {
+            box values {*}[lmap edge $margin { string cat $edge um }]
+            erase
+        }
+    }
+    load squares
+    select top cell
+    flatten -dotoplabels $::env(TOP)
     load $::env(TOP)
     select top cell
     extract do local
