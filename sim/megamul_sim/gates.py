@@ -5,6 +5,7 @@ import random
 from collections import deque
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 
@@ -62,6 +63,27 @@ class GatesBackend(HostBackend):
         super().__init__(config, _PinBench(icarus, config, stall_seed))
 
 
+class SwitchingBackend(HostBackend):
+    """A routed chip in two states. ``costs`` grows by the energy of each cycle."""
+
+    name = "gates"
+
+    def __init__(self, config: ChipConfig, levels: Sequence[tuple[Path, Path]]) -> None:
+        from .switching import Switching  # Numba is slow to import
+
+        chip = Switching(levels)
+        self.costs = chip.costs
+        super().__init__(config, _PinBench(chip, config, None))
+
+
+class _Clocked(Protocol):
+    inputs: dict[str, int]
+
+    def cycle(self, **changes: int) -> dict[str, int | None]: ...
+
+    def close(self) -> None: ...
+
+
 def chip_pins(config: ChipConfig, top: str = TOP) -> Pins:
     """The ports of the module ``megamul``, or of another that has the same."""
 
@@ -98,8 +120,8 @@ class _PinBench:
 
     longest_poll = 32
 
-    def __init__(self, icarus: Icarus, config: ChipConfig, stall_seed: int | None) -> None:
-        self._icarus = icarus
+    def __init__(self, chip: _Clocked, config: ChipConfig, stall_seed: int | None) -> None:
+        self._chip = chip
         self._beat_slots = config.beat_slots
         self._queues: dict[str, deque[int]] = {"s_axis_cmd": deque(), "s_axis_data": deque()}
         self._pauses = {stream: _pauses(stall_seed, stream) for stream in (*self._queues, "m_axis_data")}
@@ -124,23 +146,23 @@ class _PinBench:
         return Traffic(commands_left, data_left, np.frombuffer(rows, "<u4").reshape(-1, slots + 1))
 
     def read(self, address: int) -> int:
-        self._icarus.inputs.update(s_axil_arvalid=1, s_axil_araddr=address)
+        self._chip.inputs.update(s_axil_arvalid=1, s_axil_araddr=address)
         return self._transact("s_axil_r")["s_axil_rdata"]
 
     def write(self, address: int, value: int) -> None:
-        self._icarus.inputs.update(s_axil_awvalid=1, s_axil_awaddr=address)
-        self._icarus.inputs.update(s_axil_wvalid=1, s_axil_wdata=value, s_axil_wstrb=0xF)
+        self._chip.inputs.update(s_axil_awvalid=1, s_axil_awaddr=address)
+        self._chip.inputs.update(s_axil_wvalid=1, s_axil_wdata=value, s_axil_wstrb=0xF)
         self._transact("s_axil_b")
 
     def reset(self) -> None:
-        self._icarus.cycle(**dict.fromkeys(self._icarus.inputs, 0) | {"rst": 1})
-        self._icarus.inputs.update(rst=0, s_axil_bready=1, s_axil_rready=1)
+        self._chip.cycle(**dict.fromkeys(self._chip.inputs, 0) | {"rst": 1})
+        self._chip.inputs.update(rst=0, s_axil_bready=1, s_axil_rready=1)
         for queue in self._queues.values():
             queue.clear()
         self._received, self._stalled, self._cycles = [], None, 0
 
     def close(self) -> None:
-        self._icarus.close()
+        self._chip.close()
 
     def _transact(self, channel: str) -> dict[str, int]:
         """Clock the chip until an AXI4-Lite response comes."""
@@ -153,13 +175,13 @@ class _PinBench:
         raise SimulatorError("the chip does not answer a register access")
 
     def _cycle(self) -> dict[str, int]:
-        inputs = self._icarus.inputs
+        inputs = self._chip.inputs
         for stream, queue in self._queues.items():
             if queue and not inputs[f"{stream}_tvalid"] and not next(self._pauses[stream]):
                 inputs.update({f"{stream}_tvalid": 1, f"{stream}_tdata": queue[0]})
         inputs["m_axis_data_tready"] = not next(self._pauses["m_axis_data"])
 
-        outputs = self._known(self._icarus.cycle())
+        outputs = self._known(self._chip.cycle())
         self._cycles += 1
 
         for stream, queue in self._queues.items():
