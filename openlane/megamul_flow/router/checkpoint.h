@@ -58,5 +58,6 @@ inline void restore_routes(std::istream& in, Design& design, Grid& grid) {
     if (!fits) continue;
     net->route = route, net->routed = true;
     grid.occupy(*net, 1);
+    if (net->is_trunk()) grid.keep_clear(*net);
   }
 }

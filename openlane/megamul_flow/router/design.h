@@ -83,6 +83,7 @@ struct Net {
   int attempts = 0;
 
   bool has_new_terminal() const { return std::ranges::any_of(terminals, &Terminal::is_new); }
+  bool is_trunk() const { return is_clock && terminals.size() <= 10; }  // of the clock tree, above its leaves
   int half_perimeter() const {
     Point first = terminals[0].choices[0].at;
     Rect box = Rect::between(first, first);

@@ -163,6 +163,23 @@ class Grid {
     else cell.node_history = std::min(127, cell.node_history + rounds);
   }
 
+  // Makes the two tracks on either side of a net's long wires dear. Most of a wire's capacitance is otherwise
+  // to its neighbours, whose switching then moves the clock by more than hold can bear.
+  void keep_clear(const Net& net) {
+    for (auto& segment : net.route) {
+      int layer = segment.from.layer, pitch = layer < MET3 ? 1 : 2;
+      bool is_level = segment.from.j == segment.to.j;
+      if (segment.to.i - segment.from.i + segment.to.j - segment.from.j < 8) continue;
+      segment.each_node([&](Node node) {
+        for (int tracks : {-2, -1, 1, 2}) {
+          Node beside = is_level ? node.moved(0, pitch * tracks) : node.moved(pitch * tracks, 0);
+          if (beside.i > 0 && beside.j > 0 && is_open(page_of(beside)))
+            remember({beside, layer == MET2 || layer == MET3}, std::abs(tracks) == 1 ? 5 : 2);
+        }
+      });
+    }
+  }
+
   template <class Visit>
   void each_page(Rect area, Visit visit) const {
     const int width = PAGE * PITCH_X, height = PAGE * PITCH_Y;

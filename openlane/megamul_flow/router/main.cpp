@@ -2,13 +2,14 @@
 //
 //   router FOLDER [CHECKPOINT]
 //
-// Reads FOLDER/problem.txt. Writes wires.def, diodes.txt, congestion.pgm and routes.bin, which is a
-// checkpoint.
+// Reads FOLDER/problem.txt, and findings.txt if there is one. Writes wires.def, diodes.txt, congestion.pgm
+// and routes.bin, which is a checkpoint.
 #include <filesystem>
 #include <fstream>
 
 #include "checkpoint.h"
 #include "diodes.h"
+#include "findings.h"
 #include "negotiation.h"
 
 namespace fs = std::filesystem;
@@ -46,6 +47,8 @@ static void route(const fs::path& folder, const char* checkpoint) {
   if (checkpoint) {
     std::ifstream saved(checkpoint, std::ios::binary);
     restore_routes(saved, design, grid);
+    std::ifstream findings(folder / "findings.txt");
+    shun_findings(findings, design, grid);
   }
 
   // The clock goes first, so that its wires are as the tree was balanced for. Short wires have least choice.
@@ -64,7 +67,7 @@ static void route(const fs::path& folder, const char* checkpoint) {
   // Kept routes let go of their old ends before new nets look for a way there.
   std::vector<Net*> extended;
   for (auto& net : design.nets)
-    if (net.routed && net.has_new_terminal()) extended.push_back(&net);
+    if (net.routed && (net.has_new_terminal() || !net.awkward.empty())) extended.push_back(&net);
   nets.insert(nets.begin(), extended.begin(), extended.end());
 
   Maze maze(grid);

@@ -100,6 +100,7 @@ class Negotiation {
         if ((margin *= 2) > 20) throw std::runtime_error("there is no way for " + net.name);
     for (auto& terminal : net.terminals) grid.reserve(terminal, true), terminal.is_new = false;
     grid.occupy(net, 1);
+    if (!net.routed && net.is_trunk()) grid.keep_clear(net);
     net.routed = true, routed++;
   }
 

@@ -94,7 +94,8 @@ class Planner {
   }
 
   void plan(Net& net) {
-    for (int lane : net.corridor) lanes[lane].wires -= 1;
+    float tracks = net.is_trunk() ? 4 : 1;
+    for (int lane : net.corridor) lanes[lane].wires -= tracks;
     net.corridor.clear();
     std::vector<int> tree;
     for (int terminal : joining_order(net)) {
@@ -102,7 +103,7 @@ class Planner {
       if (tree.empty()) tree.push_back(page);
       else join(net, tree, page);
     }
-    for (int lane : net.corridor) lanes[lane].wires += 1;
+    for (int lane : net.corridor) lanes[lane].wires += tracks;
   }
 
   void join(Net& net, std::vector<int>& tree, int goal) {

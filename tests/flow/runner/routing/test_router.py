@@ -166,3 +166,31 @@ def test_a_patch_that_closes_a_small_ring_is_a_fault(route, tmp_path, columns, h
     _, log = route(*problem, resume=True)
     assert "RECT" in wires(tmp_path)["n0_2"]
     assert metric(log, "drc_errors") == log.count("n0_2 is too near itself on met2") == holes
+
+
+def test_a_wire_leaves_the_place_of_a_finding_and_the_others_stay(route, tmp_path):
+    problem = [(20, 2), (200, 2), (20, 7), (200, 7)], [(0, 1), (2, 3)]
+    route(*problem)
+    before = wires(tmp_path)
+    layer, y = max(crossings(before["n0_1"], 50000))
+    (tmp_path / "findings.txt").write_text(f"{layer - 1} 49900 {y - 100} 50100 {y + 100}\n")
+
+    status, log = route(*problem, resume=True)
+    assert (status, metric(log, "drc_errors")) == (0, 0)
+    assert (layer, y) not in crossings(wires(tmp_path)["n0_1"], 50000)
+    assert wires(tmp_path)["n2_3"] == before["n2_3"]
+
+
+@pytest.mark.parametrize(("is_clock", "keeps_away"), [(0, False), (1, True)])
+def test_other_wires_keep_two_tracks_from_a_trunk_of_the_clock(route, tmp_path, is_clock, keeps_away):
+    only_met3 = [(layer, 15000, 0, 90000, 27200) for layer in (0, 1, 3)]
+    trunk = [f"net trunk {is_clock} terminal 0 X terminal 1 A"]
+    route([(24, 4), (204, 4), (20, 4), (208, 4)], [(2, 3)], only_met3, more=trunk)
+    ((_, one),), ((_, other),) = (crossings(wire, 50000) for wire in wires(tmp_path).values())
+    assert (abs(one - other) > 2 * 680) == keeps_away
+
+
+def crossings(wire, x):
+    """The metal and the height of each level piece that passes ``x``."""
+    pieces = re.findall(r"met(\d) \( (\d+) (\d+) \) \( (\d+) ", wire)
+    return {(int(layer), int(y)) for layer, left, y, right in pieces if int(left) < x < int(right)}
