@@ -22,9 +22,10 @@ LOGIC_MHZ = 150.0
 CARAVEL_MHZ = 40.0  # at the slow corner, as Caravel itself is signed off
 MIN_MHZ, MAX_MHZ = 1, 1000
 
-# A read has only the second half of a cycle. That must hold its derated access, and this much more: the cells
+# A read starts half a cycle late. The rest must hold its derated access, and this much more: the cells
 # that keep its hold, setup, uncertainty, and 0.15 ns for another placement, less the macro clock's lead.
 _LATE_DERATE, _AFTER_ACCESS_NS = 1.05, 0.75
+_PULSE_LOSS_NS = 0.5  # by which the clock tree may shorten the high phase
 
 MAX_LANES = 16  # beyond it the spine outgrows 16 GB
 MAX_MACROS_IN_ROW = 8  # a sub-cache is one row of macros, and a word must cross it in a cycle
@@ -57,6 +58,11 @@ class PhysicalBlock:
         return self.name in ("tile", "bank")
 
     @property
+    def has_banks(self) -> bool:
+        """Whether its chip's SRAMs run at half rate, behind clock gates."""
+        return datapath_of(self.config).memories.cycles_per_access > 1
+
+    @property
     def period_ns(self) -> float:
         """Rounded down to a picosecond, so that the stated clock is never flattered."""
         return math.floor(1e6 / self.clock_mhz) / 1000
@@ -77,25 +83,27 @@ def build_block(name: str, config: ChipConfig, clock_mhz: float | None = None) -
         raise ValueError(f"there is no block {name!r}; choose from {', '.join(UNITS)}")
     if clock_mhz is not None and not MIN_MHZ <= clock_mhz <= MAX_MHZ:
         raise ValueError(f"the clock must be from {MIN_MHZ} to {MAX_MHZ} MHz, not {clock_mhz:g}")
-    words = datapath_of(config).memories.words
+    _, words, cycles = datapath_of(config).memories
+    cycles = 1 if name == "sub_cache" else cycles  # alone, it has no gate
     rtl = export_block(RegisteredSubCache(words)) if name == "sub_cache" else export_unit(name, config)
 
     if name == "chip" and config.has_latches:
         return PhysicalBlock(name, rtl, CARAVEL_MHZ, None, config, _bank(config))
     if f"{sub_cache.MODULE}.v" not in rtl.files:
         return PhysicalBlock(name, rtl, clock_mhz or LOGIC_MHZ, None, config)
-    plan = plan_sub_cache(words)
+    plan = plan_sub_cache(words, cycles_per_access=cycles)
     rtl = Design(rtl.top, sub_cache.with_macros(rtl.files, plan))
-    clock_mhz = clock_mhz or sram_mhz(plan.macro)
+    clock_mhz = clock_mhz or min(LOGIC_MHZ, sram_mhz(plan.macro, "tt", cycles))
     if name == "chip" and config.lanes > 1:
         return PhysicalBlock(name, rtl, clock_mhz, None, config, build_block("tile", config, clock_mhz))
     return PhysicalBlock(name, rtl, clock_mhz, plan, config)
 
 
-def sram_mhz(macro: Macro, corner: str = "tt") -> float:
-    """The clock, in whole MHz, that a block can be expected to meet if it reads that macro in one cycle."""
-    access = timing_for(macro).corners[corner].access
-    return float(math.floor(500 / (_LATE_DERATE * access + _AFTER_ACCESS_NS)))
+def sram_mhz(macro: Macro, corner: str = "tt", cycles: int = 1) -> float:
+    """The clock, in whole MHz, that a block can be expected to meet if it reads that macro in ``cycles``."""
+    timing = timing_for(macro).corners[corner]
+    reading = (_LATE_DERATE * timing.access + _AFTER_ACCESS_NS) / (cycles - 0.5)
+    return float(math.floor(1000 / max(reading, 2 * (timing.high + _PULSE_LOSS_NS))))
 
 
 def build_wrapper(config: ChipConfig) -> PhysicalBlock:
@@ -111,16 +119,15 @@ def _bank(config: ChipConfig) -> PhysicalBlock:
 def check_size(name: str, config: ChipConfig) -> None:
     """Refuse a chip that is too large to lay out, or of the wrong kind, before any time goes into it."""
     memories = datapath_of(config).memories
-    if name in ("chip", "tile") and memories.cycles_per_access > 1:
-        raise ValueError(
-            f"the {config.datapath} datapath cannot be laid out yet: the flow has no floorplan for its tile, "
-            "and no constraints for its gated clocks"
-        )
     if name in ("chip", "tile", "sub_cache") and (config.has_latches or config.scan):
         raise ValueError(
             "latches and scan chains are laid out only in Caravel's wrapper: use megamul caravel"
         )
-    macros = plan_sub_cache(memories.words).count
+    macros = plan_sub_cache(memories.words, cycles_per_access=memories.cycles_per_access).count
+    if name in ("chip", "tile") and memories.cycles_per_access > 1 and macros > 1:
+        raise ValueError(
+            f"a bank is laid out as one macro, and this one needs {macros}; try more lanes or a smaller cache"
+        )
     if name in ("chip", "tile") and macros > MAX_MACROS_IN_ROW:
         raise ValueError(
             f"a sub-cache is laid out with at most {MAX_MACROS_IN_ROW} macros, and this one has {macros}; "

@@ -51,7 +51,7 @@ class RoutedLayout:
             views |= {f"{corner}.lib": path for corner, path in state["lib"].items()}
             # Users' scripts know the typical model with the most wire by this name too.
             views["tt_parasitics.lib"] = state["lib"][f"max_{library.CORNERS['tt']}"]
-            views["lef"] = project / "abstract.lef"
+            views |= {"lef": project / "abstract.lef", "feeds.json": state["supply_feeds"]}
         if is_repeated or self.result.tile:
             views["sdc"] = project / "signoff.sdc"
         else:

@@ -31,6 +31,7 @@ class Violations(BaseModel, frozen=True):
     macro_lvs: int | None = None
     transistor_lvs: int | None = None
     foundry_drc: int | None = None
+    current: int | None = None
 
 
 class StepCost(BaseModel, frozen=True):
@@ -82,6 +83,8 @@ class Result(BaseModel, frozen=True):
     slow_clock_mhz: float | None = None
     coupled_hold_slack_ns: dict[str, float] | None = None
     router: str = "megamul"
+    current_share: float | None = None
+    bumps: int | None = None
 
     @model_validator(mode="before")
     @classmethod

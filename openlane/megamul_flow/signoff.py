@@ -19,7 +19,8 @@ _CHECKS = {
     "routing": ("Megamul.Route", "routing violations", "router.log"),
     "antenna": ("OpenROAD.CheckAntennas", "nets that break an antenna rule", "reports/antenna_summary.rpt"),
     "power_grid": ("Megamul.Supply", "gaps in the power grid", "supply.rpt"),
-    "ir_drop": ("Megamul.Supply", "supply that sags below the slow corner's", "supply.rpt"),
+    "ir_drop": ("Megamul.Supply", "supply that sags too far", "supply.rpt"),
+    "current": ("Megamul.Supply", "supply wires or vias beyond their current's limit", "supply.rpt"),
     "setup": ("Megamul.Timing", "paths or pulses too slow for the clock", "summary.rpt"),
     "hold": ("Megamul.Timing", "hold violations", "summary.rpt"),
     "unconstrained": ("Megamul.Timing", "corners with untimed paths", "summary.rpt"),
@@ -36,6 +37,7 @@ _CHECKS = {
     "foundry_drc": ("Megamul.Foundry", "findings of ChipFoundry's decks", "foundry.rpt"),
 }
 _HEADROOM_VOLTS = 0.2  # from 1.8 at the ports to 1.6, the least that the cells are timed at
+_BUMPED_SAG_VOLTS = 0.09  # at the target, for a chip that is fed from above
 _AREA_BY_CLASS = "design__instance__area__class:"
 _MACRO_FINDING = "megamul__macro_drc__count:"
 
@@ -66,9 +68,11 @@ def measure(
     # The drop was solved at the target, and power follows the clock.
     both_drops = sum(metrics[f"ir__drop__worst__net:{net}"] for net in ("VPWR", "VGND"))
     slow_sag_volts = both_drops * fmax_mhz["ss"] / block.clock_mhz
-    stated = "tt"
+    stated, bumps = "tt", metrics["megamul__supply__ports"] if tile and block.has_banks else None
     if block.name in ("bank", "wrapper"):  # Caravel's clock is fixed, and must be met at the slow corner
         stated, slow_sag_volts = "ss", both_drops
+
+    sags = slow_sag_volts > _HEADROOM_VOLTS or bool(bumps and both_drops > _BUMPED_SAG_VOLTS)
 
     def passing_mhz(corner: str) -> float:
         """Never above the target, since hold at the ports gets harder as the period shrinks."""
@@ -90,7 +94,8 @@ def measure(
         macro_geometry=metrics["megamul__macro__missing"],
         drc=metrics["megamul__drc__count"],
         lvs=metrics["megamul__lvs__count"],
-        ir_drop=int(slow_sag_volts > _HEADROOM_VOLTS),
+        ir_drop=int(sags),
+        current=metrics["megamul__current__count"],
         equivalence=metrics["megamul__equivalence__count"],
         rtl_equivalence=metrics.get("megamul__rtl_equivalence__count"),
         slew=metrics["megamul__beyond_limits__count"],
@@ -149,6 +154,8 @@ def measure(
         slew_violations={c: max(n) for c, n in by_corner("design__max_slew_violation__count").items()},
         leakage_mw=leakage_mw,
         ir_drop_mv=round(1000 * metrics["ir__drop__worst"], 2),
+        current_share=round(metrics["megamul__current__share"], 3),
+        bumps=bumps,
         violations=violations,
         macro_findings=findings,
         tools=dict(tools),

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from megamul._report.basis.provenance import config_of, rtl_digest_today
 from megamul_flow.result import read_result, recorded
 
 SAMPLE = Path(__file__).with_name("samples") / "result_v1.json"
@@ -31,7 +32,8 @@ def test_version_3_opens_and_is_written_again_as_it_was():
     sample = SAMPLE.with_name("result_v3.json")
     result = read_result(sample)
     assert result.slow_clock_mhz < result.clock_mhz == result.target_mhz
-    assert json.loads(result.text()) == json.loads(sample.read_text())
+    assert json.loads(result.model_dump_json(exclude_unset=True)) == json.loads(sample.read_text())
+    assert result.violations.current is result.bumps is None
 
 
 def test_a_file_saved_on_windows_reads_the_same(tmp_path):
@@ -61,3 +63,10 @@ def test_only_signed_off_results_are_shipped():
     for result in results.values():
         assert result.signed_off
         assert result.fmax_mhz["tt"] >= result.clock_mhz
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", recorded())
+def test_each_shipped_result_is_of_todays_rtl(name):
+    result = recorded()[name]
+    assert result.rtl_digest == rtl_digest_today(result.block, config_of(result.config))

@@ -13,6 +13,7 @@ from ..block import PhysicalBlock
 from ..hierarchy import frame_text
 from ..hierarchy.frame import Frame
 from ..hierarchy.mesh import SupplyNet
+from ..hierarchy.project import write_tile_load
 from ..project import CONSTRAINTS, WIRES, common_settings, write_sources
 from ..result import read_result
 from ..synthesis import Synthesis
@@ -55,10 +56,8 @@ def write_wrapper(block: PhysicalBlock, synthesis: Synthesis, bank: Path, folder
 
     views: dict[str, Any] = {kind: copy(bank / f"{result.top}.{kind}") for kind in ("gds", "lef")}
     views["lib"] = {model.name.split(".")[1]: copy(model) for model in sorted(bank.glob("*.*_*_*.lib"))}
-    assert result.power_w is not None
     busy = min(1, 2 / len(sub_caches[0]))  # in a cycle, one bank of a sub-cache is read and one is written
-    load = {"watts": busy * result.power_w, "drop_v": result.ir_drop_mv / 1000}
-    (folder / "supply.json").write_text(json.dumps({"tiles": {result.top: load}}))
+    write_tile_load(bank, folder, busy)
 
     logic = frame.logic
     fill = 1e6 * cells_um2 / (logic.right - logic.left) / (logic.top - logic.bottom)

@@ -3,7 +3,9 @@
 # Inputs arrive `input_share` of a period after the clock reaches this level's registers (`rst` may have its own
 # `reset_share`), and outputs are due `output_share` before it does. One register stands for them all, so the timer
 # follows its arrival at every corner as the tree is built, and nothing has to be measured here.
-set registers [sta::sort_by_full_name [get_pins */CLK]]
+set registers [lmap pin [sta::sort_by_full_name [get_pins */CLK]] {
+    expr {[string match *dlclk* [[[$pin instance] cell] name]] ? [continue] : $pin}
+}]
 set border [list -clock clk -reference_pin [lindex $registers [expr {[llength $registers] / 2}]]]
 
 unset_input_delay -clock clk $inputs

@@ -25,11 +25,33 @@ SUPPLY_RIM = 15 * COLUMN  # at the chip's left and right edges
 
 _HALO = 2 * ROW  # between a macro and the rows
 _SLOT = 27 * COLUMN  # between two macros, for their address pins
-_WRITE_ROWS, _READ_ROWS = 18, 26  # of the channels
 _LEAST_STRIP = 90 * COLUMN  # beside a tile's ports
-_TILE_FILL, _CHANNEL_FILL, SPINE_FILL = 0.4, 0.19, 0.21  # shares of the rows that synthesised cells take
-LARGE_TILE_UM2, _LARGE_TILE_FILL = 500_000, 0.26  # the multipliers for any modulus need room for wires
-SPINE_PER_LANE = 132_000  # a lane sends some 170 wires past the hub, beside the hub's own
+_CHANNEL_FILL, SPINE_FILL, _HUB_FILL = 0.19, 0.21, 0.215  # shares of the rows that synthesised cells take
+_LINKS_SHARE = 0.14  # of a hypercube's spine, on each side of the hub
+
+
+class Style(NamedTuple):
+    """What a datapath's wires need."""
+
+    write_rows: int  # of each outer channel
+    read_rows: int  # of the middle one
+    fill: float  # of the tile's logic
+    spine_per_lane: int
+    is_hypercube: bool = False
+    """Its tiles stand in order. The hub and all ports are at the foot, since the head is a cycle away."""
+
+
+RADIX_2 = Style(18, 26, 0.4, 132_000)  # a lane sends some 170 wires past the hub, beside the hub's own
+ANY_MODULUS = RADIX_2._replace(fill=0.26)  # those multipliers need room for wires
+HIGH_RADIX = Style(34, 48, 0.47, 200_000, is_hypercube=True)
+
+_ANY_MODULUS_UM2 = 500_000  # of cells, which a radix-2 tile has only with those multipliers
+
+
+def style_of(has_banks: bool, tile_um2: float) -> Style:
+    if has_banks:
+        return HIGH_RADIX
+    return ANY_MODULUS if tile_um2 > _ANY_MODULUS_UM2 else RADIX_2
 
 
 class Box(NamedTuple):
@@ -55,26 +77,31 @@ class Frame:
     logic: Box  # where most cells will be
 
 
-def tile_frame(cells_um2: float, macros: Iterable[str], size: tuple[int, int], ports: Sequence[str]) -> Frame:
-    """Each sub-cache is a row of macros, and the two rows' read data meet in the channel between them.
+def tile_frame(
+    cells_um2: float,
+    macros: Iterable[str],
+    size: tuple[int, int],
+    ports: Sequence[str],
+    style: Style = RADIX_2,
+) -> Frame:
+    """Each sub-cache or region is a row of macros, and the two rows' read data meet in the channel between.
 
     The logic lies at the end of long rows, and between short ones.
     """
-    lines = [[name for name in macros if name.startswith(f"sub_cache_{number}")] for number in range(2)]
+    lines = [[name for name in macros if re.match(rf"[a-z_]+{number}", name)] for number in range(2)]
     count, pitch = len(lines[0]), _round_up(size[0], COLUMN) + _SLOT
     end = count * pitch + _SLOT
-    side = (1 + _WRITE_ROWS) * ROW + 2 * _HALO + _round_up(size[1], ROW)
-    height = _round_up(max(2 * side + _READ_ROWS * ROW, (len(ports) + 70) * ROW // 4), STOREY)
+    side = (1 + style.write_rows) * ROW + 2 * _HALO + _round_up(size[1], ROW)
+    height = _round_up(max(2 * side + style.read_rows * ROW, (len(ports) + 70) * ROW // 4), STOREY)
     if count > 2:
-        fill = _LARGE_TILE_FILL if cells_um2 > LARGE_TILE_UM2 else _TILE_FILL
-        width = end + _round_up(max(1e6 * cells_um2 / fill / height, _LEAST_STRIP), COLUMN)
+        width = end + _round_up(max(1e6 * cells_um2 / style.fill / height, _LEAST_STRIP), COLUMN)
         logic = Box(end, 0, width, height)
     else:
         width = end + _LEAST_STRIP
         height = max(height, _round_up(2 * side + 1e6 * cells_um2 / _CHANNEL_FILL / width, STOREY))
         logic = Box(0, side, width, height - side)
 
-    foot = (1 + _WRITE_ROWS) * ROW + _HALO
+    foot = (1 + style.write_rows) * ROW + _HALO
     placed = {
         name: Placed(end - (place + 1) * pitch, y, orientation)
         for line, y, orientation in zip(lines, (foot, height - foot - size[1]), ("N", "FS"), strict=True)
@@ -83,7 +110,7 @@ def tile_frame(cells_um2: float, macros: Iterable[str], size: tuple[int, int], p
 
     def left_end(row: int) -> int:
         from_edge = min(row, height // ROW - 1 - row)
-        return end if _WRITE_ROWS < from_edge < side // ROW else 3 * COLUMN
+        return end if style.write_rows < from_edge < side // ROW else 3 * COLUMN
 
     rows = {row: (left_end(row), width - 6 * COLUMN) for row in range(1, height // ROW - 1)}
     tracks = _spread(_by_bit(ports, 64), range(8 * ROW + 170, height - 8 * ROW, ROW // 4), most=2)
@@ -92,23 +119,30 @@ def tile_frame(cells_um2: float, macros: Iterable[str], size: tuple[int, int], p
 
 
 def chip_frame(
-    cells_um2: float, tiles: Mapping[int, str], size: tuple[int, int], ports: Sequence[str]
+    cells_um2: float,
+    tiles: Mapping[int, str],
+    size: tuple[int, int],
+    ports: Sequence[str],
+    style: Style = RADIX_2,
 ) -> Frame:
     """Tiles are stacked on both sides of the spine, with their ports facing it. Two share the left side."""
     sides = 2 if len(tiles) > 2 else 1
     storeys = len(tiles) // sides
     height = storeys * size[1]
-    above = [name for name in ports if name.startswith("m_axis")]
+    above = [name for name in ports if name.startswith("m_axis") and not style.is_hypercube]
     below = [name for name in ports if name not in above]
     least = (max(len(above), len(below)) + 40) * COLUMN
-    spine = _round_up(max(1e6 * cells_um2 / SPINE_FILL / height, SPINE_PER_LANE * len(tiles), least), COLUMN)
+    spine = _round_up(
+        max(1e6 * cells_um2 / SPINE_FILL / height, style.spine_per_lane * len(tiles), least), COLUMN
+    )
     left, right = SUPPLY_RIM + size[0], SUPPLY_RIM + size[0] + spine
 
+    in_order = [place // sides + place % sides * storeys for place in range(len(tiles))]
     placed = {
         tiles[number]: Placed(
             right if place % sides else SUPPLY_RIM, place // sides * size[1], "FN" if place % sides else "N"
         )
-        for place, number in enumerate(shuffle_order(len(tiles), sides))
+        for place, number in enumerate(in_order if style.is_hypercube else shuffle_order(len(tiles), sides))
     }
     rows = dict.fromkeys(range(2, height // ROW - 2), (left + 6 * COLUMN, right - 6 * COLUMN))
     shapes = {
@@ -119,7 +153,12 @@ def chip_frame(
         ).items()
     }
     width = right + (sides - 1) * size[0] + SUPPLY_RIM
-    return Frame(width, height, placed, rows, shapes, Box(left, 0, right, height))
+    logic = Box(left, 0, right, height)
+    if style.is_hypercube:
+        margin = _round_up(_LINKS_SHARE * spine, COLUMN)
+        top = _round_up(1e6 * cells_um2 / _HUB_FILL / (spine - 2 * margin), ROW)
+        logic = Box(left + margin, 0, right - margin, top) if top < height else logic
+    return Frame(width, height, placed, rows, shapes, logic)
 
 
 def shuffle_order(lanes: int, abreast: int) -> list[int]:
@@ -162,8 +201,8 @@ def _by_bit(ports: Iterable[str], word: int) -> list[str]:
 
 def _spread(ports: Sequence[str], tracks: range, most: int = 4) -> dict[str, int]:
     """Evenly about the middle of the tracks, and at most ``most`` of them apart."""
-    stride = max(1, min(most, len(tracks) // len(ports)))
-    return dict(zip(ports, tracks[(len(tracks) - stride * len(ports)) // 2 :: stride], strict=False))
+    used = min(len(tracks), most * len(ports))
+    return {name: tracks[(len(tracks) - used) // 2 + n * used // len(ports)] for n, name in enumerate(ports)}
 
 
 def _round_up(length: float, grid: int) -> int:

@@ -1,11 +1,13 @@
 """The power mesh: rails on met1, upright straps on met4, and level ones on met5. Lengths are in nm.
 
-met5 runs across the whole die at one pitch, so the chip's straps lie exactly on those of its tiles.
+met5 runs across the whole die, and the chip's straps lie exactly on those of its tiles. A chip is fed at its
+left and right edges, or from above through bumps, for which the straps are wider.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
+from typing import NamedTuple
 
 from .frame import COLUMN, ROW, SITE, STOREY, Box, Frame
 
@@ -14,6 +16,30 @@ NETS = ("VGND", "VPWR")  # in the order of the rails
 _RAIL, _UPRIGHT, _LEVEL, _BAR = 480, 1600, 9600, 3000  # widths
 _UPRIGHT_PITCH = 150 * COLUMN
 _LIFT = 170  # from a rail to the nearest met3 track, on which a stack of vias then blocks only that one
+
+_LEAST_BUMP_PITCH = 180_000
+_BUMP_COLUMN = 400_000  # a strap has a bump in every fourth
+_BUMP_COLUMNS = (0, 2, 1, 3)  # of four straps in turn, so that the nearest bumps are four straps apart
+_BUMP_MARGIN = 3000  # from a bump's opening to its strap's edge
+
+
+class LevelStraps(NamedTuple):
+    """The middle of each strap on met5. The two nets take turns."""
+
+    heights: Sequence[int]
+    width: int
+
+
+def narrow_straps(height: int) -> LevelStraps:
+    return LevelStraps(range(STOREY // 4, height, STOREY // 2), _LEVEL)
+
+
+def bump_straps(tile_height: int, tiles: int = 1) -> LevelStraps:
+    """They cover 70% of met5, as the narrow ones do."""
+    count = 2 * (tile_height // (_LEAST_BUMP_PITCH // 2))
+    pitch = tile_height // count // 20 * 20
+    heights = [tile * tile_height + pitch // 2 + n * pitch for tile in range(tiles) for n in range(count)]
+    return LevelStraps(heights, pitch * 7 // 200 * 20)
 
 
 def _cuts(layer: str, half: int, places: Sequence[tuple[int, int]]) -> list[tuple[str, Box]]:
@@ -50,9 +76,12 @@ class SupplyNet:
     ports: list[tuple[str, Box]] = field(default_factory=list)
 
 
-def tile_mesh(frame: Frame, rings: Mapping[str, Sequence[Box]]) -> dict[str, SupplyNet]:
+def tile_mesh(
+    frame: Frame, rings: Mapping[str, Sequence[Box]], *, for_bumps: bool = False
+) -> dict[str, SupplyNet]:
     """``rings`` are the upright met4 sides of the macros' own supplies, by net."""
-    mesh = {net: _draw(frame, net, rings[net]) for net in NETS}
+    straps = (bump_straps if for_bumps else narrow_straps)(frame.height)
+    mesh = {net: _draw(frame, net, rings[net], straps) for net in NETS}
     for supply in mesh.values():
         supply.ports = [wire for wire in supply.wires if wire[0] == "met5"]
     return mesh
@@ -63,13 +92,31 @@ def chip_mesh(frame: Frame) -> dict[str, SupplyNet]:
     mesh = {}
     for net, inset in zip(NETS, (8000, 3000), strict=True):
         bars = [Box(x - _BAR // 2, 0, x + _BAR // 2, frame.height) for x in (inset, frame.width - inset)]
-        supply = mesh[net] = _draw(frame, net, bars)
+        supply = mesh[net] = _draw(frame, net, bars, narrow_straps(frame.height))
         supply.ports = [("met4", bar) for bar in bars]
         supply.wires += supply.ports
     return mesh
 
 
-def _draw(frame: Frame, net: str, others: Sequence[Box]) -> SupplyNet:
+def bumped_mesh(frame: Frame, tile_height: int) -> dict[str, SupplyNet]:
+    """The chip's ports are the squares on which its bumps stand."""
+    straps = bump_straps(tile_height, frame.height // tile_height)
+    mesh = {net: _draw(frame, net, (), straps) for net in NETS}
+    half = straps.width // 2 - _BUMP_MARGIN
+    columns = range(
+        frame.width % _BUMP_COLUMN // 20 * 10 + _BUMP_COLUMN // 2,
+        frame.width - _BUMP_COLUMN // 4,
+        _BUMP_COLUMN,
+    )
+    for number, y in enumerate(straps.heights):
+        places = columns[_BUMP_COLUMNS[number % 4] :: 4]
+        mesh[NETS[number % 2]].ports += [
+            ("met5", Box(x - half, y - half, x + half, y + half)) for x in places
+        ]
+    return mesh
+
+
+def _draw(frame: Frame, net: str, others: Sequence[Box], straps: LevelStraps) -> SupplyNet:
     supply, parity = SupplyNet(), NETS.index(net)
     rails = {}
     for number in range(parity, max(frame.rows) + 2, 2):
@@ -86,10 +133,12 @@ def _draw(frame: Frame, net: str, others: Sequence[Box]) -> SupplyNet:
         supply.wires.append(("met4", uprights[-1]))
         supply.vias += [(via, x, y) for y in ys for via in ("supply_12", "supply_23", "supply_34")]
 
-    for y in range(STOREY // 4 + parity * STOREY // 2, frame.height, STOREY):
-        supply.wires.append(("met5", Box(1000, y - _LEVEL // 2, frame.width - 1000, y + _LEVEL // 2)))
-        crossed = (box for box in uprights if box.bottom + 3600 <= y <= box.top - 3600)
-        supply.vias += [("supply_45", (box.left + box.right) // 2, y) for box in crossed]
+    half, spare = straps.width // 2, (straps.width // _LEVEL - 1) // 2
+    for middle in straps.heights[parity::2]:
+        supply.wires.append(("met5", Box(1000, middle - half, frame.width - 1000, middle + half)))
+        for y in range(middle - spare * _LEVEL, middle + spare * _LEVEL + 1, _LEVEL):
+            crossed = (box for box in uprights if box.bottom + 3600 <= y <= box.top - 3600)
+            supply.vias += [("supply_45", (box.left + box.right) // 2, y) for box in crossed]
     return supply
 
 

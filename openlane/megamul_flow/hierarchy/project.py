@@ -18,6 +18,8 @@ _PORT = re.compile(r"^  (input|output) (?:\[(\d+):0\] )?(\w+);$", re.MULTILINE)
 
 # Shares of the period that lie outside each port. A tile's are registered, and leave most to the spine.
 _TILE_BORDER = "set input_share 0.6\nset output_share 0.6\nset reset_share 0.45\n"
+# Layout aims at those. But the registers for a bank's inputs lie beyond the logic, so sign-off allows more.
+_BANKED_BORDER = "set input_share 0.4\nset output_share 0.6\nset reset_share 0.35\n"
 _CHIP_BORDER = "set input_share 0.3\nset output_share 0.2\nset reset_share 0.15\n"
 
 _TUNING: dict[str, Any] = {
@@ -38,15 +40,25 @@ def write_tile(block: PhysicalBlock, synthesis: Synthesis, folder: Path) -> None
     masters = {instance: cell for instance, cell in synthesis.instances.items() if cell == name}
     size = round(1000 * views.width_um), round(1000 * views.height_um)
     directions, cells = _directions(block), sum(synthesis.areas_um2().values())
-    plan = frame.tile_frame(cells, list(masters), size, list(directions))
-    supplies = mesh.tile_mesh(plan, _rings(views.lef.read_text(), plan, size[1]))
+    plan = frame.tile_frame(
+        cells, list(masters), size, list(directions), frame.style_of(block.has_banks, cells)
+    )
+    supplies = mesh.tile_mesh(plan, _rings(views.lef.read_text(), plan, size[1]), for_bumps=block.has_banks)
 
-    write_sources(block, synthesis, folder, _TILE_BORDER, (CONSTRAINTS / "border.sdc").read_text())
+    files = ("border.sdc", "banks.sdc") if block.has_banks else ("border.sdc",)
+    write_sources(
+        block, synthesis, folder, _TILE_BORDER, "".join((CONSTRAINTS / f).read_text() for f in files)
+    )
+    if block.has_banks:
+        signoff = folder / "signoff.sdc"
+        signoff.write_text(signoff.read_text().replace(_TILE_BORDER, _BANKED_BORDER))
     (folder / "abstract.lef").write_text(frame_text.abstract_lef(block.rtl.top, plan, directions, supplies))
-    files = copy_sram_views(block, name, folder)
+    macro = copy_sram_views(block, name, folder)
     assert block.plan is not None
-    (folder / "supply.json").write_text(json.dumps({"sram_duty": 1 / block.plan.deep}))
-    _write_level(block, folder, plan, masters, supplies, synthesis, {name: files}, "vccd1 vssd1")
+    (folder / "supply.json").write_text(
+        json.dumps({"sram_duty": 1 / block.plan.deep, "sram_cycles": 1 + block.has_banks})
+    )
+    _write_level(block, folder, plan, masters, supplies, synthesis, {name: macro}, "vccd1 vssd1")
 
 
 def write_chip(block: PhysicalBlock, synthesis: Synthesis, tile: Path, folder: Path) -> None:
@@ -56,7 +68,9 @@ def write_chip(block: PhysicalBlock, synthesis: Synthesis, tile: Path, folder: P
     size = round(1000 * result.die_um[0]), round(1000 * result.die_um[1])
     numbered = {int(instance.rpartition("_")[2]): instance for instance in masters}
     cells = sum(synthesis.areas_um2().values())
-    plan = frame.chip_frame(cells, numbered, size, list(_directions(block)))
+    style = frame.style_of(block.has_banks, sum(result.synthesised_um2.values()))
+    plan = frame.chip_frame(cells, numbered, size, list(_directions(block)), style)
+    supplies = mesh.bumped_mesh(plan, size[1]) if block.has_banks else mesh.chip_mesh(plan)
 
     write_sources(block, synthesis, folder, _CHIP_BORDER, (CONSTRAINTS / "border.sdc").read_text())
     (folder / "macros").mkdir(exist_ok=True)
@@ -72,12 +86,20 @@ def write_chip(block: PhysicalBlock, synthesis: Synthesis, tile: Path, folder: P
         "lef": copy(f"{result.top}.lef"),
         "lib": {corner: copy(model) for corner, model in models.items()},
     }
+    write_tile_load(tile, folder)
+    _write_level(block, folder, plan, masters, supplies, synthesis, {result.top: files}, "VPWR VGND")
+
+
+def write_tile_load(tile: Path, folder: Path, busy: float = 1) -> None:
+    """What each copy of a signed-off tile draws, and where, if it is ``busy`` for that share of the time."""
+    result = read_result(tile / "result.json")
     assert result.power_w is not None
-    load = {"watts": result.power_w, "drop_v": result.ir_drop_mv / 1000}
+    feeds = {
+        net: [(*place, busy * amperes) for *place, amperes in vias]
+        for net, vias in json.loads((tile / f"{result.top}.feeds.json").read_text()).items()
+    }
+    load = {"watts": busy * result.power_w, "drop_v": result.ir_drop_mv / 1000, "feeds": feeds}
     (folder / "supply.json").write_text(json.dumps({"tiles": {result.top: load}}))
-    _write_level(
-        block, folder, plan, masters, mesh.chip_mesh(plan), synthesis, {result.top: files}, "VPWR VGND"
-    )
 
 
 def _write_level(
@@ -95,7 +117,7 @@ def _write_level(
     room = (logic.right - logic.left) * (logic.top - logic.bottom)
     cells = sum(synthesis.areas_um2().values())
     fill = 1e6 * cells / room
-    padding = _PADDING_SITES if fill < _SPARSE_FILL else 0
+    padding = _PADDING_SITES if fill < _SPARSE_FILL or (block.tile and block.has_banks) else 0
     fill += len(synthesis.instances) * padding * frame.SITE * frame.ROW / room
     settings = common_settings(block, masters, supply_pins) | {
         "DIE_AREA": [0, 0, plan.width / 1000, plan.height / 1000],
@@ -103,7 +125,8 @@ def _write_level(
         "FP_DEF_TEMPLATE": "dir::floorplan.def",
         "PL_TARGET_DENSITY_PCT": round(100 * fill) + 4,
         "GPL_CELL_PADDING": padding,
-        "PL_ROUTABILITY_DRIVEN": not block.tile and cells > frame.LARGE_TILE_UM2,
+        "PL_ROUTABILITY_DRIVEN": not block.tile
+        and frame.style_of(block.has_banks, cells) is frame.ANY_MODULUS,
         "MACROS": {
             name: files | {"instances": {instance: {} for instance in masters}}
             for name, files in views.items()

@@ -67,6 +67,8 @@ def main() -> int:
         kinds = sequences.flat(
             macros=bool(config["MACROS"]), magic=options.magic, router=options.router, **extent
         )
+    if options.gds:
+        kinds = sequences.without_mending(kinds)
     key = keys.digest(options.tools, options.pdk_root, netlist.read_text())
 
     for number, kind in enumerate(kinds, 1):

@@ -9,6 +9,8 @@ SRAM_PREFIX = "megamul_sram_"
 
 FIGURES = DesignFormat("timing_figures", "tsv", "Timing figures of one corner", multiple=True)
 FIGURES.register()
+FEEDS = DesignFormat("supply_feeds", "json", "Where a level draws current from its supply ports")
+FEEDS.register()
 
 
 def project_folder(config: Any) -> Path:

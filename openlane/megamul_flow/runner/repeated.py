@@ -5,6 +5,9 @@ from typing import Any
 REPAIRS = "megamul__repair__count"
 """The metric that says how much the last repair changed."""
 
+DRC_REPORT = "megamul__drc__report"
+"""The one that names the last file of findings."""
+
 
 def after_repair(kind: Any) -> Any:
     """The same step once more, which does nothing if nothing needed repair."""

@@ -19,7 +19,7 @@ from .placement.steps import (
 )
 from .power.supply import SolveSupply
 from .repeated import after_repair
-from .routing.steps import GridRoute, OpenRoadRoute
+from .routing.steps import GridRoute, OpenRoadRoute, ShunFindings
 from .timing.estimate import PlacedClock
 from .timing.extraction import Extract
 from .timing.repair import Margins, NearSetup, RepairRouted
@@ -89,17 +89,10 @@ def _finishing(
     """From a placed design to a checked GDS.
 
     Hold and slews are repaired on the real wires: until they have a margin at the extreme corners, and again
-    while sign-off finds a failure at another.
+    while sign-off finds a failure at another. Wires that break a design rule get one more route.
     """
     repair = [RepairRouted, *map(after_repair, (route, Extract, Margins))]
-    return [
-        route,
-        Extract,
-        Margins,
-        *([NearSetup] if late_clocks else []),
-        *repair * _QUICK_ROUNDS,
-        timing,
-        *[*repair, after_repair(timing)] * _FULL_ROUNDS,
+    finishing = [
         OpenROAD.CheckAntennas,
         SolveSupply,
         *views,
@@ -108,5 +101,22 @@ def _finishing(
         checks.MacroRules,
         checks.MacroGeometry,
         checks.AllRules if magic else checks.WiringRules,
+    ]
+    mending = [ShunFindings, *map(after_repair, (route, Extract, Margins, timing, *finishing))]
+    return [
+        route,
+        Extract,
+        Margins,
+        *([NearSetup] if late_clocks else []),
+        *repair * _QUICK_ROUNDS,
+        timing,
+        *[*repair, after_repair(timing)] * _FULL_ROUNDS,
+        *finishing,
+        *(mending if route is GridRoute else ()),
         checks.LayoutVersusSchematicWithNetgen if netgen else checks.LayoutVersusSchematic,
     ]
+
+
+def without_mending(kinds: list[Any]) -> list[Any]:
+    """For a GDS that is not the flow's own."""
+    return kinds[: kinds.index(ShunFindings)] + kinds[-1:] if ShunFindings in kinds else kinds

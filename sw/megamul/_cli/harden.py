@@ -250,6 +250,9 @@ def _layout(result: "Result", gds: Path) -> _Shown:
         slacks = ", ".join(f"{ns:.2f} ns {check}" for check, ns in result.border_slack_ns.items())
         rows.append(("slack at their borders", slacks))
     rows.append((f"IR drop at {result.target_mhz:g} MHz", f"{result.ir_drop_mv:.0f} mV on the worse supply"))
+    if result.current_share is not None:
+        fed = f", fed by {result.bumps:,} bumps" if result.bumps else ""
+        rows.append(("supply currents", f"at most {result.current_share:.0%} of their limits{fed}"))
     rows.append((f"violations at {result.target_mhz:g} MHz", found or "none"))
     if not_run := [check for check, count in counts.items() if count is None]:
         rows.append(("not run", ", ".join(not_run)))

@@ -1,11 +1,12 @@
 """The floorplans of tiles and chips, and their power meshes."""
 
+import math
 from itertools import combinations
 
 import pytest
 
 from megamul_flow.hierarchy import mesh
-from megamul_flow.hierarchy.frame import ROW, Box, chip_frame, shuffle_order, tile_frame
+from megamul_flow.hierarchy.frame import HIGH_RADIX, ROW, Box, chip_frame, shuffle_order, tile_frame
 
 MACRO = 1_149_720, 431_975
 PORTS = ["clk", *(f"result[{bit}]" for bit in range(660))]
@@ -31,6 +32,22 @@ def overlap(one, other, margin=0):
 
 FRAMES = {f"tile of {count}": (tile(count), MACRO) for count in (1, 2, 3, 8)}
 FRAMES |= {f"chip of {lanes}": chip(lanes) for lanes in (2, 4, 16)}
+BANK = 1_154_260, 559_595
+BANKED = tile_frame(
+    1_243_000,
+    [f"region_{side}.bank_{n}.macro" for side in range(2) for n in range(4)],
+    BANK,
+    PORTS,
+    HIGH_RADIX,
+)
+HYPERCUBE = chip_frame(
+    2_140_000,
+    {n: f"tile_{n}" for n in range(16)},
+    (BANKED.width, BANKED.height),
+    ["m_axis", "rst"],
+    HIGH_RADIX,
+)
+FRAMES |= {"tile of banks": (BANKED, BANK), "hypercube": (HYPERCUBE, (BANKED.width, BANKED.height))}
 
 
 @pytest.mark.parametrize(("frame", "size"), FRAMES.values(), ids=FRAMES)
@@ -73,3 +90,27 @@ def test_the_chips_straps_lie_on_those_of_every_tile():
 @pytest.mark.parametrize("lanes", [2, 4, 8, 16])
 def test_every_tile_has_one_place(lanes):
     assert sorted(shuffle_order(lanes, 2)) == list(range(lanes))
+
+
+def test_the_tiles_of_one_relay_are_neighbours_and_the_hub_is_at_the_ports():
+    for first in range(0, 16, 4):
+        places = [HYPERCUBE.macros[f"tile_{first + n}"] for n in range(4)]
+        assert [(x, y - places[0].y) for x, y, _ in places] == [
+            (places[0].x, n * BANKED.height) for n in range(4)
+        ]
+    assert {box.bottom for _, box in HYPERCUBE.ports.values()} == {HYPERCUBE.logic.bottom} == {0}
+    assert HYPERCUBE.logic.top < HYPERCUBE.height / 3
+
+
+def test_bumps_keep_their_pitch_on_straps_that_lie_on_the_tiles_own():
+    supplies = mesh.bumped_mesh(HYPERCUBE, BANKED.height)
+    inside = mesh.tile_mesh(BANKED, {net: [] for net in mesh.NETS}, for_bumps=True)
+    for net, supply in supplies.items():
+        straps = {(box.bottom, box.top) for layer, box in supply.wires if layer == "met5"}
+        storeys = {y for _, y, _ in HYPERCUBE.macros.values()}
+        assert {(y + box.bottom, y + box.top) for y in storeys for _, box in inside[net].ports} == straps
+        assert {(box.bottom - 3000, box.top + 3000) for _, box in supply.ports} == straps
+    corners = [
+        box[:2] for supply in supplies.values() for _, box in supply.ports if box.top < 2 * BANKED.height
+    ]
+    assert min(math.dist(*pair) for pair in combinations(corners, 2)) >= 180_000

@@ -157,6 +157,20 @@ def test_a_register_that_fails_setup_after_routing_is_clocked_later(late_input):
     assert metrics["timing__hold__ws__corner:min_ff_n40C_1v95"] > 0
 
 
+def test_a_wire_that_breaks_a_design_rule_is_routed_again(chip, layout, tmp_path, monkeypatch):
+    """A patch beside one wire stands for a rule that the router does not know."""
+    router, patch = tmp_path / "router", r"0,/met3 ( [0-9]* [0-9]* ) ( [^)]*)/s//& RECT ( 0 0 100 400 )/"
+    spoil = f"""[ -s "$1/findings.txt" ] || sed -i '{patch}' "$1/wires.def\""""
+    router.write_text(f'#!/bin/sh\n"{router_program.path()}" "$@"\n{spoil}\n')
+    router.chmod(0o755)
+    monkeypatch.setattr(router_program, "path", lambda: router)
+    write_chip(chip, synthesise(chip), find_signed_off(chip.tile), tmp_path / "project")
+
+    steps = run_chip(tmp_path, until=None)
+    first, last = (step.state["metrics"]["megamul__drc__count"] for step in steps if step.id == "Megamul.DRC")
+    assert first > last == steps[-1].state["metrics"]["megamul__lvs__count"] == 0
+
+
 def test_a_run_stops_as_soon_as_routing_leaves_violations(late_input, tmp_path, monkeypatch):
     router = tmp_path / "router"
     router.write_text(f'#!/bin/sh\n"{router_program.path()}" "$@"\necho %OL_METRIC_I route__drc_errors 2\n')

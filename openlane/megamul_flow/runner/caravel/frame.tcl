@@ -21,6 +21,7 @@ read_def -floorplan_initialize $::env(FP_DEF_TEMPLATE)
 # OpenROAD staggers taps, and relies on the next row. Here a row may have no neighbour, so each has all its own.
 set most_sites 62
 if {$::env(DESIGN_NAME) eq "user_project_wrapper"} {
+    [$::block findNet $::env(CLOCK_PORT)] setSigType CLOCK
     set master [$::db findMaster $::env(WELLTAP_CELL)]
     foreach row [$::block getRows] {
         lassign [$row getOrigin] x y

@@ -15,7 +15,6 @@ class LoadCaravelFrame(LoadFrame):
 
 class WrapperRepeaters(Repeaters):
     sources = (_HERE / "repeaters.tcl",)
-    config_vars = Repeaters.config_vars + _LOGIC
 
 
 class WrapperClockTree(ClockTree):

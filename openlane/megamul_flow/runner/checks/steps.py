@@ -14,6 +14,7 @@ from librelane.steps.magic import MagicStep
 from .. import keys
 from ..geometry import macros
 from ..project import SRAM_PREFIX, macro_files
+from ..repeated import DRC_REPORT
 from ..scripted import Scripted
 from . import drc, lvs, macro_rules, netgen
 
@@ -39,6 +40,10 @@ def _by_openroad(state: Any) -> bool:
 def _report(step: Any, name: str, lines: list[str]) -> int:
     Path(step.step_dir, name).write_text("".join(f"{line}\n" for line in lines))
     return len(lines)
+
+
+def _drc_metrics(step: Any, found: list[str]) -> dict[str, object]:
+    return {"megamul__drc__count": _report(step, "drc.rpt", found), DRC_REPORT: f"{step.step_dir}/drc.rpt"}
 
 
 def _threads(step: Any) -> int:
@@ -105,7 +110,7 @@ class WiringRules(Step):
     def run(self, state_in: Any, **kwargs: Any) -> Any:
         with _top(self, state_in) as top:
             found = drc.check(top, threads=_threads(self), adds_li1=_by_openroad(state_in))
-        return {}, {"megamul__drc__count": _report(self, "drc.rpt", found)}
+        return {}, _drc_metrics(self, found)
 
 
 class AllRules(Scripted, MagicStep):
@@ -128,7 +133,7 @@ class AllRules(Scripted, MagicStep):
             raise StepError("Magic stopped before it had checked the layout")
         with _top(self, state_in) as top:
             found = drc.check(top, adds_li1=_by_openroad(state_in)) + report.read_text().splitlines()
-        return {}, {"megamul__drc__count": _report(self, "drc.rpt", found)}
+        return {}, _drc_metrics(self, found)
 
 
 class LayoutVersusSchematic(Scripted, OpenROAD.OpenROADStep):

@@ -52,14 +52,14 @@ proc halves {sinks} {
 }
 
 # Returns a branch: the input of its buffer, and either its branches or, in a leaf, one of its clock pins and
-# the delay from there to a register.
-proc grow {net from sinks} {
+# the delay from there to a register. `gated` are branches that are built already, each with the size of what it clocks.
+proc grow {net from sinks {gated {}} {inside 0}} {
     set place [middle $sinks]
     set net [repeat $net $from $place]
-    if {[is_leaf $sinks]} {
+    if {[is_leaf $sinks] && ![llength $gated]} {
         set net [buffer $net clkbuf_8 $place]
         foreach sink $sinks { [lindex $sink 0] connect $net }
-        return [list [input_for $net] {} [lindex $sinks 0 0] 0]
+        return [list [input_for $net] {} [lindex $sinks 0 0] $inside]
     }
     set net [buffer $net clkbuf_16 $place]
     set across [half_perimeter $sinks]
@@ -67,7 +67,56 @@ proc grow {net from sinks} {
     foreach widest [list Inf [expr {2 * $::span}] $::span] {
         if {$across < $widest} { set parts [concat {*}[lmap part $parts { expr {[is_leaf $part] ? [list $part] : [halves $part]} }]] }
     }
-    return [list [input_for $net] [lmap part $parts { grow $net $place $part }]]
+
+    # A gate goes down with the nearest part for as long as that is the larger, so that the two share what they can.
+    set branches {}
+    set passed [lmap part $parts { list }]
+    foreach entry $gated {
+        lassign $entry branch size
+        set apart [lmap part $parts { distance [middle $part] [place_of [lindex $branch 0]] }]
+        set nearest [lsearch -exact $apart [tcl::mathfunc::min {*}$apart]]
+        if {![is_leaf [set part [lindex $parts $nearest]]] && [half_perimeter $part] > $size} {
+            lset passed $nearest end+1 $entry
+        } else {
+            lappend branches [lead_to $net $place $branch]
+        }
+    }
+    foreach part $parts gates $passed { lappend branches [grow $net $place $part $gates $inside] }
+    return [list [input_for $net] $branches]
+}
+
+# Joins a branch that is built already.
+proc lead_to {net from branch} {
+    set first [buffer $net clkbuf_16 $from]
+    next_track
+    [lindex $branch 0] connect [repeat $first $from [place_of [lindex $branch 0]]]
+    return [list [input_for $first] {*}[lrange $branch 1 end]]
+}
+
+# Takes all loads off a clock. Returns them by kind: `registers` as sinks, and `gates` and `tiles` as cells.
+proc unhook {net} {
+    set loads {registers {} gates {} tiles {}}
+    foreach pin [$net getITerms] {
+        if {[$pin isOutputSignal]} continue
+        $pin disconnect
+        set cell [$pin getInst]
+        if {[$cell findITerm GCLK] ne "NULL"} {
+            dict lappend loads gates $cell
+        } elseif {![$cell isBlock]} {
+            dict lappend loads registers [list $pin {*}[$cell getLocation]]
+        } elseif {$cell ni $::srams} {
+            dict lappend loads tiles $cell
+        }
+    }
+    return $loads
+}
+
+# A gate and the tree behind it, as `grow` takes them.
+proc gated_branch {gate} {
+    set output [$gate findITerm GCLK]
+    set sinks [dict get [unhook [$output getNet]] registers]
+    set tree [grow [$output getNet] [place_of $output] $sinks]
+    return [list [list [$gate findITerm CLK] [list $tree]] [half_perimeter $sinks]]
 }
 
 # Notes when the clock reaches the last register of each branch.
@@ -96,35 +145,44 @@ proc tile_depth {} {
 }
 
 # A tile is a leaf with a tree of its own inside.
-proc tile_branch {net from tile} {
+proc tile_branch {tile} {
     set pin [$tile findITerm clk]
-    set first [buffer $net clkbuf_16 $from]
-    $pin connect [repeat $first $from [place_of $pin]]
-    return [list [input_for $first] {} $pin [expr {[tile_depth] + $::pad_delay}]]
+    return [list $pin {} $pin [expr {[tile_depth] + $::pad_delay}]]
 }
+
+source [file dirname [info script]]/bank_clocks.tcl
 
 set clock [$::block findNet $::env(CLOCK_PORT)]
 $clock setSigType CLOCK
-lassign {} sinks tiles srams
-foreach pin [$clock getITerms] {
-    $pin disconnect
-    switch [[$pin getMTerm] getName] {
-        CLK - GATE { lappend sinks [list $pin {*}[[$pin getInst] getLocation]] }
-        clk { lappend tiles [$pin getInst] }
-        clk1 { lappend srams [$pin getInst] }
+set loads [unhook $clock]
+lassign {} sinks gated
+foreach sink [dict get $loads registers] {
+    set bank [bank_of [[lindex $sink 0] getInst]]
+    lappend [expr {$bank eq "" ? "sinks" : "bank_sinks($bank)"}] $sink
+}
+foreach gate [dict get $loads gates] {
+    if {[bank_of $gate] eq ""} { lappend gated [gated_branch $gate] } else { set bank_gates([bank_of $gate]) $gate }
+}
+set far [lmap tile [dict get $loads tiles] { tile_branch $tile }]
+set plain_srams {}
+foreach macro $srams {
+    if {[set bank [bank_of $macro]] eq ""} { lappend plain_srams $macro } else {
+        lappend far [bank_branch $macro $bank_gates($bank) $bank_sinks($bank)]
     }
 }
+
 set port [lrange [[$::block findBTerm $::env(CLOCK_PORT)] getFirstPinLocation] 1 2]
 if {[llength [info procs lead_in]]} { lassign [lead_in $clock] clock port } ;# of a script that sources this one
 set centre [middle $sinks]
 set trunk [buffer $clock clkbuf_16 $port]
-if {[llength $tiles]} {
+if {[llength $far]} {
     set fork [buffer [repeat $trunk $port $centre] clkbuf_16 $centre]
-    set branches [lmap tile $tiles { tile_branch $fork $centre $tile }]
-    set tree [list [input_for $fork] [list [grow $fork $centre $sinks] {*}$branches]]
+    set branches [lmap branch $far { lead_to $fork $centre $branch }]
+    set tree [list [input_for $fork] [list [grow $fork $centre $sinks $gated] {*}$branches]]
 } else {
-    set tree [grow $trunk $port $sinks]
+    set tree [grow $trunk $port $sinks $gated]
 }
+delete_generated_clock -all ;# so that `arrival` follows the one clock through every gate
 set_propagated_clock [all_clocks]
 
 # In two goes, since a pad's delay is only roughly known until it stands on a site.
@@ -133,7 +191,7 @@ balance $tree [measure $tree] 0.85
 source $::env(SCRIPTS_DIR)/openroad/common/dpl.tcl
 estimate_parasitics -placement
 balance $tree [measure $tree] 1
-if {[llength $srams]} {
+if {[llength $plain_srams]} {
     estimate_parasitics -placement
     source [file dirname [info script]]/sram_clocks.tcl
 }

@@ -41,8 +41,8 @@ for {set number 1} {$number <= $buffers} {incr number} {
     set pin [[$::block findInst clock_$number] findITerm X]
     lappend sources $pin [place_of $pin] [arrival $pin]
 }
-set wishes [lmap macro $srams { expr {[neighbours_arrival $macro 60000] - $sram_lead} }]
-foreach macro $srams wanted $wishes {
+set wishes [lmap macro $plain_srams { expr {[neighbours_arrival $macro 60000] - $sram_lead} }]
+foreach macro $plain_srams wanted $wishes {
     foreach pin [list [$macro findITerm clk0] [$macro findITerm clk1]] {
         lappend hung $pin [wire_up [source_for $pin $wanted] $pin] $wanted
     }

@@ -1,4 +1,5 @@
 # For building trees of buffers. Places are in nm. `family` starts the new names, and `repeater` is a cell.
+source [file dirname [info script]]/channels.tcl
 
 set span 600000 ;# of wire that one buffer drives
 set buffers 0
@@ -25,10 +26,15 @@ proc input_for {net} { return [[[$net getFirstOutput] getInst] findITerm A] }
 
 # Takes a net from one place to within a span of another. Returns the net that ends there.
 proc repeat {net from to} {
-    lassign [concat $from $to] x0 y0 x1 y1
-    set count [expr {([distance $from $to] + $::span - 1) / $::span}]
+    set corners [way $from $to]
+    set lengths [lmap start [lrange $corners 0 end-1] end [lrange $corners 1 end] { distance $start $end }]
+    set total [tcl::mathop::+ {*}$lengths]
+    set count [expr {($total + $::span - 1) / $::span}]
     for {set step 1} {$step < $count} {incr step} {
-        set net [buffer $net $::repeater [list [expr {$x0 + ($x1 - $x0) * $step / $count}] [expr {$y0 + ($y1 - $y0) * $step / $count}]]]
+        set rest [expr {$total * $step / $count}]
+        for {set leg 0} {$rest > [set length [lindex $lengths $leg]]} {incr leg} { incr rest -$length }
+        set place [lmap start [lindex $corners $leg] end [lindex $corners $leg+1] { expr {$start + ($end - $start) * $rest / $length} }]
+        set net [buffer $net $::repeater $place]
     }
     return $net
 }

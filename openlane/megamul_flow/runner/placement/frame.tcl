@@ -13,6 +13,10 @@ foreach {name use} {VPWR POWER VGND GROUND} {
     $port setSigType $use
     $port setIoType INOUT
 }
+[$::block findNet $::env(CLOCK_PORT)] setSigType CLOCK
+foreach cell [$::block getInsts] {
+    if {[set gated [$cell findITerm GCLK]] ne "NULL"} { [$gated getNet] setSigType CLOCK }
+}
 read_def -floorplan_initialize $::env(FP_DEF_TEMPLATE)
 tapcell -distance $::env(FP_TAPCELL_DIST) -tapcell_master $::env(WELLTAP_CELL) -endcap_master $::env(ENDCAP_CELL) \
     -halo_width_x 2 -halo_width_y 2

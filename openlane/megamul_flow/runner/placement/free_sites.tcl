@@ -3,51 +3,52 @@
 # By the height of a row: its stretches, and the extent of each cell in it.
 foreach row [$::block getRows] {
     set box [$row getBBox]
-    lappend stretches([$box yMin]) [$box xMin] [$box xMax] [$row getOrient]
+    lappend stretches([$box yMin]) [$box xMin] [$box xMax]
+    set orientations([$box yMin]) [$row getOrient]
     set site [$row getSpacing]
+    set origin [expr {[$box xMin] % $site}]
 }
 foreach instance [$::block getInsts] {
     set box [$instance getBBox]
-    lappend taken([$box yMin]) [list [$box xMin] [$box xMax]]
+    lappend taken([$box yMin]) [$box xMin] [$box xMax]
 }
+set heights [lsort -integer [array names stretches]]
 
-# The place nearest to x in one row, with a free site on either side, which leaves the router a way in.
-proc place_in_row {y x width} {
-    set cells [lsort -integer -index 0 [lappend ::taken($y)]]
-    set best {}
-    foreach {start end orientation} $::stretches($y) {
-        foreach cell [list {*}$cells [list $end $end]] {
-            lassign $cell left right
-            set first [expr {$start + $::site}]
-            set last [expr {min($left, $end) - $::site - $width}]
-            if {$first <= $last} {
-                set at [expr {$first + (min(max($x, $first), $last) - $first) / $::site * $::site}]
-                if {$best eq "" || abs($at - $x) < abs([lindex $best 0] - $x)} { set best [list $at $orientation] }
-            }
-            set start [expr {max($start, $right)}]
-            if {$start >= $end} break
+# A row as text, with a 0 for each free site. It is made on first use.
+proc sites_of {y} {
+    if {[info exists ::sites($y)]} { return $::sites($y) }
+    set marks [lrepeat [expr {[[$::block getDieArea] xMax] / $::site + 1}] 1]
+    foreach mark {0 1} extents [list $::stretches($y) [lappend ::taken($y)]] {
+        foreach {left right} $extents {
+            for {set at [expr {$left / $::site}]} {$at < $right / $::site} {incr at} { lset marks $at $mark }
         }
     }
-    return $best
+    return [set ::sites($y) [join $marks ""]]
 }
 
+# The nearest place with a free site on either side, which leaves the router a way in.
 proc place_near {instance x y} {
-    set width [[$instance getMaster] getWidth]
+    set count [expr {[[$instance getMaster] getWidth] / $::site}]
+    set gap [string repeat 0 [expr {$count + 2}]]
+    set wanted [expr {$x / $::site - 1}]
     set nearest Inf
-    set rows [lmap row [array names ::stretches] { list [expr {abs($row - $y)}] $row }]
-    foreach candidate [lsort -integer -index 0 $rows] {
-        lassign $candidate rise row
-        if {$rise >= $nearest} break
-        lassign [place_in_row $row $x $width] at orientation
-        if {$at ne "" && $rise + abs($at - $x) < $nearest} {
-            set nearest [expr {$rise + abs($at - $x)}]
-            set place [list $at $row $orientation]
+    set below [lsearch -integer -bisect $::heights $y]
+    for {set step 0} {$step < [llength $::heights]} {incr step} {
+        set rows [lmap row [list [lindex $::heights $below-$step] [lindex $::heights [expr {$below + $step + 1}]]] {
+            expr {$row ne "" && abs($row - $y) < $nearest ? $row : [continue]}
+        }]
+        if {![llength $rows]} break
+        foreach row $rows {
+            set sites [sites_of $row]
+            foreach at [list [string first $gap $sites $wanted] [string last $gap $sites [expr {$wanted + $count + 1}]]] {
+                set apart [expr {abs($row - $y) + abs($at - $wanted) * $::site}]
+                if {$at >= 0 && $apart < $nearest} { lassign [list $apart [expr {$at + 1}] $row] nearest first chosen }
+            }
         }
     }
     if {$nearest == Inf} { error "there is no room for another cell" }
-    lassign $place at row orientation
-    $instance setOrient $orientation
-    $instance setLocation $at $row
+    $instance setOrient $::orientations($chosen)
+    $instance setLocation [expr {$::origin + $first * $::site}] $chosen
     $instance setPlacementStatus PLACED
-    lappend ::taken($row) [list $at [expr {$at + $width}]]
+    set ::sites($chosen) [string replace $::sites($chosen) $first [expr {$first + $count - 1}] [string repeat 1 $count]]
 }

@@ -9,37 +9,18 @@ set_global_vars
 
 set places [open $::env(STEP_DIR)/places.tsv w]
 proc note {cell x y} { puts $::places "[$cell getName]\t$x\t$y" }
-proc only_load {pin} {
-    set loads [lsearch -all -inline -exact -not [[$pin getNet] getITerms] $pin]
-    return [expr {[llength $loads] == 1 ? [[lindex $loads 0] getInst] : ""}]
-}
-proc module_of {cell} { return [file rootname [$cell getName]] }
-
-# The register that takes a bit of read data stands at the macro's pin, and so do the gates of its stop on the read bus.
-proc hold_at_pins {macro} {
-    set held {}
-    foreach pin [$macro getITerms] {
-        if {![string match dout1* [[$pin getMTerm] getName]] || [$pin getNet] eq "NULL"} continue
-        lassign [$pin getAvgXY] found x y
-        set away [expr {[$macro getOrient] eq "R0" ? 2720 : -2720}]
-        set cell [only_load $pin]
-        for {set rows 3} {$cell ne "" && $cell ni $held} {incr rows} {
-            $cell setLocation $x [expr {$y + $rows * $away}]
-            note $cell {*}[$cell getLocation]
-            lappend held $cell
-            set next [only_load [$cell getFirstOutput]]
-            if {$next eq "" || ![string match *.stop_* [module_of $next]] || [module_of $next] ne [module_of $cell]} break
-            set cell $next
-        }
-    }
-    return $held
-}
+source [file dirname [info script]]/beside_macros.tcl
 
 proc replace_by_ports {cell} {
     lassign [lmap edge $::env(CORE_AREA) { expr {int($edge * $::dbu)} }] left bottom right top
     foreach pin [$cell getITerms] {
         if {[$pin getNet] eq "NULL" || [[$pin getNet] isSpecial]} continue
         lassign [$pin getAvgXY] found x y
+        # Tiles above a hub draw their spokes to places of their own along its top, the furthest nearest the middle.
+        if {$y > $top && ![llength $::srams]} {
+            set edge [clamp $x $left $right]
+            set x [expr {$edge + (($left + $right) / 2 - $edge) * ($y - $top) / ([[$::block getDieArea] yMax] - $top)}]
+        }
         set x [expr {min(max($x, $left), $right - 200)}]
         set y [expr {min(max($y, $bottom), $top - 200)}]
         set port [odb::dbBPin_create [odb::dbBTerm_create [$pin getNet] stand_in_[incr ::stand_ins]]]
@@ -64,16 +45,27 @@ proc thin_selectors {} {
     return [expr {double($added) / [$core dx] / [$core dy]}]
 }
 
-odb::dbNet_destroy [$::block findNet $::env(CLOCK_PORT)]
-set still {}
+foreach net [$::block getNets] {
+    if {[$net getSigType] eq "CLOCK"} { odb::dbNet_destroy $net }
+}
+set held [lsort -unique [hold_beside_macros]]
+foreach cell $held { note $cell {*}[$cell getLocation] }
 foreach cell [$::block getInsts] {
     if {[$cell isBlock]} {
-        lappend still $cell {*}[hold_at_pins $cell]
+        replace_by_ports $cell
     } elseif {[$cell isFixed]} {
         odb::dbInst_destroy $cell
     }
 }
-dict for {cell -} [concat {*}[lmap cell $still { list $cell {} }]] { replace_by_ports $cell }
+# A hypercube's links do not touch the hub, and its broadcast would draw control away from the ports. The next step
+# places their registers.
+foreach cell [$::block getInsts] {
+    if {[regexp {^routing\.(link|relay|broadcast)_} [$cell getName]]} {
+        note $cell 0 0
+        odb::dbInst_destroy $cell
+    }
+}
+foreach name [lsort [lmap cell $held { $cell getName }]] { replace_by_ports [$::block findInst $name] }
 initialize_floorplan -die_area $::env(DIE_AREA) -core_area $::env(CORE_AREA) -site $::env(PLACE_SITE)
 
 set density [expr {$::env(PL_TARGET_DENSITY_PCT) / 100.0 + ($::env(PL_ROUTABILITY_DRIVEN) ? [thin_selectors] : 0)}]

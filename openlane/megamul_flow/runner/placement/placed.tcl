@@ -11,4 +11,17 @@ while {[gets $places line] > 0} {
     $cell setPlacementStatus PLACED
 }
 close $places
+
+# A clock gate stands amid its registers. Its own clock is early, so a register that does nothing but enable it comes too.
+source [file dirname [info script]]/buffers.tcl
+foreach gate [$::block getInsts] {
+    if {[set gated [$gate findITerm GCLK]] eq "NULL" || [bank_of $gate] ne ""} continue
+    set sinks [lmap pin [[$gated getNet] getITerms] { expr {$pin eq $gated ? [continue] : [list $pin {*}[place_of $pin]]} }]
+    set place [lmap axis {1 2} { mean [extent $sinks $axis] }]
+    $gate setLocation {*}$place
+    set enable [[$gate findITerm GATE] getNet]
+    if {[llength [$enable getITerms]] == 2 && [[set driver [[$enable getFirstOutput] getInst]] findITerm CLK] ne "NULL"} {
+        $driver setLocation {*}$place
+    }
+}
 write_db $::env(SAVE_ODB)

@@ -5,6 +5,12 @@ unset_propagated_clock [all_clocks]
 source $::env(SCRIPTS_DIR)/openroad/common/set_rc.tcl
 estimate_parasitics -placement
 
+# A port shares none of its clock's way with a register, so derates will cost it a tenth of the tree's depth.
+set lost [expr {1e-7 * [[$::block getDieArea] dy]}]
+set_input_delay {*}$border [expr {$input_share * $period + $lost}] $inputs
+set_input_delay {*}$border [expr {$reset_share * $period + $lost}] [get_ports rst]
+set_output_delay {*}$border [expr {$output_share * $period + $lost}] [all_outputs]
+
 repair_timing -setup -verbose -skip_last_gasp -skip_gate_cloning -skip_pin_swap
 
 # That can strip a wire of several repeaters in a row, which leaves it slower than it was with them.

@@ -34,6 +34,52 @@ proc fan_out {net from sinks} {
     }
 }
 
+# One wire past each sink in turn, which is all that a channel has room for. OpenROAD would put its repeaters on the
+# macros, from where they fall into the wrong channel.
+proc thread {net from sinks} {
+    set first [in_rows $from]
+    set ranked [lmap sink $sinks { list $sink [distance $from [lrange $sink 1 2]] }]
+    set ranked [lsort -integer -index 1 $ranked]
+    if {[lindex $ranked end 1] < $::span / 4} return
+    next_track
+    set net [buffer $net $::repeater $first]
+    foreach sink [lmap entry $ranked { lindex $entry 0 }] {
+        set place [lrange $sink 1 2]
+        set net [repeat $net [place_of [$net getFirstOutput]] [in_rows $place]]
+        # A pin on a macro's side is a long way down its slot, and has a tight limit on slew.
+        set is_deep [expr {[distance $place [in_rows $place]] > $::span / 20}]
+        [lindex $sink 0] connect [expr {$is_deep ? [buffer $net buf_4 [in_rows $place 2]] : $net}]
+    }
+}
+
+lassign [lmap edge $::env(CORE_AREA) { expr {$edge * $::dbu} }] core_left core_bottom - core_top
+proc is_in_logic {place} {
+    lassign $place x y
+    return [expr {$x >= $::core_left && $::core_bottom <= $y && $y <= $::core_top}]
+}
+
+proc sinks_of {net} {
+    set driver [$net getFirstOutput]
+    return [lmap pin [$net getITerms] { expr {$pin eq $driver ? [continue] : [list $pin {*}[place_of $pin]]} }]
+}
+
+proc thread_channels {} {
+    lassign {channel buf_8} ::family ::repeater
+    foreach net [$::block getNets] {
+        set driver [$net getFirstOutput]
+        if {[$net getSigType] ne "SIGNAL" || $driver eq "NULL" || [llength [$net getITerms]] > 2 * $::leaf_loads} continue
+        if {[string match *conb* [[[$driver getInst] getMaster] getName]]} continue
+        set from [place_of $driver]
+        set groups {}
+        foreach sink [sinks_of $net] {
+            set place [lrange $sink 1 2]
+            if {![is_in_logic $from] || ![is_in_logic $place]} { dict lappend groups [channel_of $place] $sink }
+        }
+        dict for {- sinks} $groups { thread $net $from $sinks }
+    }
+    lassign {branch buf_12} ::family ::repeater
+}
+
 # A script that sources this one may bring its own way to buffer and tie the ports.
 set has_own_ports [llength [info procs serve_ports]]
 if {$has_own_ports} serve_ports else buffer_ports
@@ -41,14 +87,15 @@ if {$has_own_ports} serve_ports else buffer_ports
 set resets [lmap cell [$::block getInsts] {
     expr {[$cell isBlock] && [set pin [$cell findITerm rst]] ne "NULL" ? [$pin getNet] : [continue]}
 }]
+if {[llength $srams]} thread_channels
 foreach net [$::block getNets] {
     set driver [$net getFirstOutput]
-    if {[$net isSpecial] || $driver eq "NULL"} continue
+    if {[$net getSigType] ne "SIGNAL" || $driver eq "NULL"} continue
     if {[llength [$net getITerms]] <= 2 * $leaf_loads && $net ni $resets} continue
-    set sinks [lmap pin [$net getITerms] { expr {$pin eq $driver ? [continue] : [list $pin {*}[place_of $pin]]} }]
+    next_track
     # Tiles get a tree of their own, or each would hang at the far end of one that is made for the hub.
     set kinds {}
-    foreach sink $sinks { dict lappend kinds [[[lindex $sink 0] getInst] isBlock] $sink }
+    foreach sink [sinks_of $net] { dict lappend kinds [[[lindex $sink 0] getInst] isBlock] $sink }
     dict for {- sinks} $kinds { fan_out [buffer $net buf_8 [place_of $driver]] [place_of $driver] $sinks }
 }
 estimate_parasitics -placement

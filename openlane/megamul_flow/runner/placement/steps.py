@@ -53,6 +53,7 @@ class Repeaters(Scripted, DatabaseOnly, OpenROAD.RepairDesignPostGPL):
     id = "Megamul.Repeaters"
     name = "Repeaters"
     sources = (_HERE / "repeaters.tcl",)
+    config_vars = OpenROAD.RepairDesignPostGPL.config_vars + _settings("CORE_AREA")
 
 
 class RepairSetup(Scripted, OpenROAD.ResizerTimingPostCTS):

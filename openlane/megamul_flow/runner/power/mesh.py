@@ -60,10 +60,21 @@ class Wire:
     def __post_init__(self) -> None:
         width, height = self.box.right - self.box.left, self.box.top - self.box.bottom
         self.axis = int(height > width)
-        self.ohms_per_um = self.ohms_per_square / min(width, height)
+        self.width = min(width, height)
+        self.ohms_per_um = self.ohms_per_square / self.width
 
     def ends(self, box: Extent) -> tuple[float, float]:
         return box[self.axis], box[self.axis + 2]
+
+    def is_fed(self, start: float, end: float) -> bool:
+        return any(low <= start and end <= high for low, high in self.fed)
+
+    def entering(
+        self, start: float, end: float, loads: list[CurrentSink], drops: Mapping[int, float]
+    ) -> float:
+        """The current into a segment at its start."""
+        through = (drops[self.nodes[end]] - drops[self.nodes[start]]) / (self.ohms_per_um * (end - start))
+        return through + _near_share(start, end, loads)
 
     def segments(self) -> Iterator[tuple[float, float, list[CurrentSink]]]:
         stops = sorted(self.nodes)
@@ -74,7 +85,7 @@ class Wire:
 
 
 class Mesh:
-    """Add the wires, then the feeds, then vias and loads; then ``solve`` once."""
+    """Add the wires, then the feeds, then vias and loads; then ``solve`` once, and ask for currents."""
 
     def __init__(self) -> None:
         self.wires: list[Wire] = []
@@ -84,6 +95,8 @@ class Mesh:
         self._network: Network = {_SOURCE: {}}
         self._node_loads: list[tuple[int, float, str]] = []
         self._faults: list[str] = []
+        self._vias: list[tuple[int, int, float]] = []
+        self._drops: dict[int, float] = {}
 
     def add_wire(self, layer: str, box: Extent, ohms_per_square: float) -> None:
         self.wires.append(Wire(layer, box, ohms_per_square))
@@ -101,7 +114,8 @@ class Mesh:
             wire.nodes |= dict.fromkeys(wire.fed[-1], _SOURCE)
 
     def add_via(self, lower: str, upper: str, x: float, y: float, ohms: float) -> None:
-        self._join(self._node_at(lower, x, y), self._node_at(upper, x, y), ohms)
+        self._vias.append((self._node_at(lower, x, y), self._node_at(upper, x, y), ohms))
+        self._join(*self._vias[-1])
 
     def load_wire(self, layer: str, x: float, y: float, amperes: float, name: str) -> None:
         if wire := self._wire_at(layer, x, y):
@@ -132,7 +146,7 @@ class Mesh:
                 self._join(wire.nodes[start], wire.nodes[end], wire.ohms_per_um * (end - start))
                 drawn[wire.nodes[start]] += (near := _near_share(start, end, loads))
                 drawn[wire.nodes[end]] += sum(load.amperes for load in loads) - near
-        drops = node_drops(self._network, drawn)
+        drops = self._drops = node_drops(self._network, drawn)
 
         worst: dict[str, float] = defaultdict(float)
         for node, _, name in self._node_loads:
@@ -147,6 +161,22 @@ class Mesh:
             for name, drop in _along(wire, drops):
                 worst[name] = max(worst[name], drop)
         return worst, self._faults
+
+    def via_currents(self) -> Iterator[tuple[float, bool]]:
+        """In the order in which they were added: the current downwards, and whether it comes from a feed."""
+        for lower, upper, ohms in self._vias:
+            yield (self._drops.get(lower, 0) - self._drops.get(upper, 0)) / ohms, upper == _SOURCE
+
+    def wire_currents(self) -> Iterator[tuple[Wire, float, float]]:
+        """Each wire that is fed, its greatest current, and where along it that flows."""
+        for wire in self.wires:
+            currents = []
+            for start, end, loads in wire.segments():
+                if wire.nodes[start] in self._drops and not wire.is_fed(start, end):
+                    first = wire.entering(start, end, loads, self._drops)
+                    currents += [(abs(first), start), (abs(first - sum(load.amperes for load in loads)), end)]
+            if currents:
+                yield wire, *max(currents)
 
     def _wire_at(self, layer: str, x: float, y: float) -> Wire | None:
         for wire in self._bins.get((layer, int(x // _BIN), int(y // _BIN)), ()):
@@ -166,8 +196,7 @@ class Mesh:
     def _node_on(self, wire: Wire, position: float) -> int:
         position = round(position, 3)
         if position not in wire.nodes:
-            fed = any(start <= position <= end for start, end in wire.fed)
-            wire.nodes[position] = _SOURCE if fed else self._new_node()
+            wire.nodes[position] = _SOURCE if wire.is_fed(position, position) else self._new_node()
         return wire.nodes[position]
 
     def _new_node(self) -> int:
@@ -212,12 +241,11 @@ def node_drops(network: Network, drawn: Mapping[int, float]) -> dict[int, float]
 
 def _along(wire: Wire, drops: Mapping[int, float]) -> Iterator[tuple[str, float]]:
     for start, end, loads in wire.segments():
-        if any(low <= start and end <= high for low, high in wire.fed):
+        if wire.is_fed(start, end):
             yield from ((load.name, 0.0) for load in loads)
             continue
         position, drop = start, drops[wire.nodes[start]]
-        through = (drops[wire.nodes[end]] - drop) / (wire.ohms_per_um * (end - start))
-        amperes = through + _near_share(start, end, loads)
+        amperes = wire.entering(start, end, loads, drops)
         for load in loads:
             drop += amperes * wire.ohms_per_um * (load.position - position)
             position, amperes = load.position, amperes - load.amperes

@@ -1,35 +1,36 @@
-"""Power connection and IR drop of a tile or chip, which is fed at the top layer of its supply ports."""
+"""Power connection, IR drop and currents of a level that is fed at the top layer of its supply ports."""
 
 import json
-import math
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+import librelane.common
 from librelane.state import DesignFormat
 from librelane.steps import OpenROAD, StepError
 
-from ..project import FIGURES, SRAM_PREFIX, project_folder
+from ..project import FEEDS, FIGURES, SRAM_PREFIX, project_folder
 from ..scripted import Scripted
 from ..timing import slacks
+from . import currents
 from .mesh import Extent, Mesh
 
 _VOLTS = 1.8
 _SRAM_JOULES_PER_UM2 = 240e-18  # for a read or a write: the top of the range that the report assumes
-_TILE_LOAD_PITCH_UM = 100
 
 
 class SolveSupply(Scripted, OpenROAD.OpenROADStep):
-    """Cells draw what timing found at the typical corner, and each SRAM reads and writes in every cycle.
+    """Cells draw what timing found at the typical corner, and each SRAM reads and writes whenever it can.
 
-    The project's ``supply.json`` gives ``tiles``, each with its ``watts`` and its own ``drop_v``, and
-    ``sram_duty``, the share of the SRAMs that can be busy at once. That lowers the power, but not the drop.
+    The project's ``supply.json`` gives ``tiles``, each with its ``watts``, its own ``drop_v`` and the
+    ``feeds`` that this step found for it. An SRAM's access takes ``sram_cycles``. ``sram_duty`` is the share
+    of the SRAMs that can be busy at once, which lowers the power but not the drop.
     """
 
     id = "Megamul.Supply"
     name = "Power Connection and IR Drop"
     inputs = (DesignFormat.ODB, FIGURES)
-    outputs = ()
+    outputs = (FEEDS,)
 
     @property
     def sources(self) -> tuple[Path, ...]:  # type: ignore[override]
@@ -47,8 +48,8 @@ class SolveSupply(Scripted, OpenROAD.OpenROADStep):
         loads = Path(state_in[FIGURES][self.config["DEFAULT_CORNER"]]).with_name("loads.tsv")
         watts = {name: float(power) for name, ((power,),) in slacks.read_rows(loads).items()}
         srams, inner_drops = [], {}
-        hertz = 1e9 / float(self.config["CLOCK_PERIOD"])
-        for name, master, *edges in rows["macro"]:
+        hertz = 1e9 / float(self.config["CLOCK_PERIOD"]) / settings.get("sram_cycles", 1)
+        for name, master, _, *edges in rows["macro"]:
             if master.startswith(SRAM_PREFIX):
                 box = _box(edges)
                 area = (box.right - box.left) * (box.top - box.bottom)
@@ -61,22 +62,41 @@ class SolveSupply(Scripted, OpenROAD.OpenROADStep):
         idle = (1 - settings.get("sram_duty", 1)) * sum(watts[name] for name in srams)
 
         metrics: dict[str, float] = {"megamul__supply__watts": sum(watts.values()) - idle}
-        faults, report = [], []
+        most = currents.limits(Path(self.config["TECH_LEFS"]["nom_*"]).read_text())
+        faults, report, stresses, feeds = [], [], [], {}
         for net in ("VPWR", "VGND"):
-            grid = _draw(rows, net, tiles=list(inner_drops))
-            faults += [f"{net}: {fault}" for fault in _connect(grid, rows, net, watts)]
+            vias = [
+                currents.Via(lower, upper, cut, int(cuts), *map(float, figures))
+                for lower, upper, cut, cuts, *figures in rows[f"via:{net}"]
+            ]
+            grid = _draw(rows, net, vias, tiles=list(inner_drops))
+            _connect_cells(grid, rows, net, watts)
+            _connect_tiles(grid, rows, net, settings.get("tiles", {}))
+            unconnected = list(_connect_srams(grid, rows, net, vias, watts))
             drops, unfed = grid.solve()
-            faults += [f"{net}: {fault}" for fault in unfed]
+            faults += [f"{net}: {fault}" for fault in unconnected + unfed]
             totals = ((drop + inner_drops.get(name, 0), name) for name, drop in drops.items())
             worst, name = max(totals, default=(0.0, "nothing"))
             metrics[f"ir__drop__worst__net:{net}"] = worst
             report.append(f"{net}: {1000 * worst:.1f} mV at {name}")
+            stresses += currents.stresses(grid, vias, most)
+            feeds[net] = _feeds(grid, vias)
+
+        stresses.sort()
+        beyond = [stress for stress in stresses if stress.share > 1]
+        report += map(str, [*{stress.layer: stress for stress in stresses}.values(), *beyond])
         Path(self.step_dir, "supply.rpt").write_text("".join(f"{line}\n" for line in report + faults))
-        metrics["ir__drop__worst"] = max(metrics[f"ir__drop__worst__net:{net}"] for net in ("VPWR", "VGND"))
-        return {}, metrics | {"design__power_grid_violation__count": len(faults)}
+        Path(self.step_dir, "feeds.json").write_text(json.dumps(feeds))
+        return {FEEDS: librelane.common.Path(f"{self.step_dir}/feeds.json")}, metrics | {
+            "ir__drop__worst": max(metrics[f"ir__drop__worst__net:{net}"] for net in ("VPWR", "VGND")),
+            "design__power_grid_violation__count": len(faults),
+            "megamul__supply__ports": len(rows["port:VPWR"] + rows["port:VGND"]),
+            "megamul__current__count": len(beyond),
+            "megamul__current__share": stresses[-1].share,
+        }
 
 
-def _draw(rows: slacks.Table, net: str, tiles: list[str]) -> Mesh:
+def _draw(rows: slacks.Table, net: str, vias: list[currents.Via], tiles: list[str]) -> Mesh:
     grid = Mesh()
     ohms = {layer: float(value) for layer, value in rows["layer"]}
     for layer, *edges in rows[f"wire:{net}"]:
@@ -87,45 +107,56 @@ def _draw(rows: slacks.Table, net: str, tiles: list[str]) -> Mesh:
                 grid.add_wire(layer, box, ohms[layer])
     for layer, box in _topmost(rows[f"port:{net}"]):
         grid.add_feed(layer, box)
-    for lower, upper, resistance, x, y in rows[f"via:{net}"]:
-        grid.add_via(lower, upper, float(x), float(y), float(resistance))
+    for via in vias:
+        grid.add_via(via.lower, via.upper, via.x, via.y, via.ohms)
     return grid
 
 
-def _connect(grid: Mesh, rows: slacks.Table, net: str, watts: Mapping[str, float]) -> Iterator[str]:
-    """Hang every cell and macro on ``grid``, and name the macros that offer no place for it."""
+def _connect_cells(grid: Mesh, rows: slacks.Table, net: str, watts: Mapping[str, float]) -> None:
     for name, orientation, *edges in rows["cell"]:
         box = _box(edges)
         y = box.top if (orientation in ("R0", "MY")) == (net == "VPWR") else box.bottom
         grid.load_wire("met1", (box.left + box.right) / 2, y, watts.get(name, 0) / _VOLTS, name)
 
-    # An SRAM is fed from above, by the vias that land on its rings.
-    vias = [(lower, float(x), float(y)) for lower, _, _, x, y in rows[f"via:{net}"] if lower >= "met3"]
-    for name, master, *edges in rows["macro"]:
-        pins = rows[f"pin:{net}:{name}"]
-        if master.startswith(SRAM_PREFIX):
-            outline, rings = _box(edges), [(layer, _box(ring)) for layer, *ring in pins]
-            load, places = (
-                grid.load_via,
-                [
-                    (layer, x, y)
-                    for layer, x, y in vias
-                    if outline.holds(x, y) and any(layer == on and ring.holds(x, y) for on, ring in rings)
-                ],
-            )
-        else:
-            load, places = (
-                grid.load_wire,
-                [
-                    (layer, x, y)
-                    for layer, box in _topmost(pins)
-                    for x, y in box.points(math.ceil((box.right - box.left) / _TILE_LOAD_PITCH_UM))
-                ],
-            )
-        for place in places:
-            load(*place, watts[name] / _VOLTS / len(places), name)
-        if not places:
+
+def _connect_tiles(grid: Mesh, rows: slacks.Table, net: str, tiles: Mapping[str, Any]) -> None:
+    """A tile draws its current where it did from its own ideal straps."""
+    for name, master, orientation, *edges in rows["macro"]:
+        box = _box(edges)
+        for layer, x, y, amperes in tiles[master]["feeds"][net] if master in tiles else ():
+            across = box.right - x if orientation in ("MY", "R180") else box.left + x
+            up = box.top - y if orientation in ("MX", "R180") else box.bottom + y
+            grid.load_wire(layer, across, up, amperes, name)
+
+
+def _connect_srams(
+    grid: Mesh, rows: slacks.Table, net: str, vias: list[currents.Via], watts: Mapping[str, float]
+) -> Iterator[str]:
+    """An SRAM is fed from above, by the vias that land on its rings. Names those that have none."""
+    from_above = [via for via in vias if via.lower >= "met3"]
+    for name, master, _, *edges in rows["macro"]:
+        if not master.startswith(SRAM_PREFIX):
+            continue
+        outline, rings = _box(edges), [(layer, _box(ring)) for layer, *ring in rows[f"pin:{net}:{name}"]]
+        landed = [
+            via
+            for via in from_above
+            if outline.holds(via.x, via.y)
+            and any(via.lower == on and ring.holds(via.x, via.y) for on, ring in rings)
+        ]
+        for via in landed:
+            grid.load_via(via.lower, via.x, via.y, watts[name] / _VOLTS / len(landed), name)
+        if not landed:
             yield f"{name} is not connected"
+
+
+def _feeds(grid: Mesh, vias: list[currents.Via]) -> list[tuple[str, float, float, float]]:
+    """The layer, place and amperes of each via that takes current from a port."""
+    return [
+        (via.upper, via.x, via.y, round(amperes, 9))
+        for via, (amperes, is_fed) in zip(vias, grid.via_currents(), strict=True)
+        if is_fed
+    ]
 
 
 def _topmost(shapes: list[list[str]]) -> list[tuple[str, Extent]]:

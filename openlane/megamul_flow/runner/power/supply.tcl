@@ -21,10 +21,10 @@ proc describe_via {via} {
     set cuts 0
     foreach box [$via getBoxes] {
         if {[[$box getTechLayer] getType] ne "CUT"} continue
-        set ohms [[$box getTechLayer] getResistance]
+        set cut [$box getTechLayer]
         incr cuts
     }
-    list [[$via getBottomLayer] getName] [[$via getTopLayer] getName] [expr {$ohms / $cuts}]
+    list [[$via getBottomLayer] getName] [[$via getTopLayer] getName] [$cut getName] $cuts [expr {[$cut getResistance] / $cuts}]
 }
 
 foreach layer [$::tech getLayers] { row layer [$layer getName] [$layer getResistance] }
@@ -57,7 +57,7 @@ foreach instance [$::block getInsts] {
         row cell $name [$instance getOrient] {*}[edges [$instance getBBox]]
         continue
     }
-    row macro $name [[$instance getMaster] getName] {*}[edges [$instance getBBox]]
+    row macro $name [[$instance getMaster] getName] [$instance getOrient] {*}[edges [$instance getBBox]]
     foreach pin [$instance getITerms] {
         set supply [dict get {POWER VPWR GROUND VGND SIGNAL {} CLOCK {}} [[$pin getMTerm] getSigType]]
         if {$supply eq ""} continue

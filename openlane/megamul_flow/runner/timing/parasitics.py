@@ -5,6 +5,7 @@ vias their nominal resistance in all of them. So a last model, with none in its 
 """
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from operator import add
@@ -12,6 +13,9 @@ from typing import NamedTuple, TextIO
 
 _METALS = ("li1", "met1", "met2", "met3", "met4", "met5")
 _SIGNAL_CUTS = ("mcon", "via", "via2", "via3")
+_JOINT_OHMS = 0.01
+
+_Resistor = tuple[str, str, list[float]]
 
 
 class WireSet(NamedTuple):
@@ -55,6 +59,8 @@ def split(spef: Iterable[str], files: Mapping[TextIO, WireSet], steady: Collecti
         sections = _sections(lines)
         resistors = [(a, b, _values(ohms)) for _, a, b, ohms in map(str.split, sections["*RES"])]
         nodes = [pin.split()[1] for pin in sections["*CONN"]] + [n for *ends, _ in resistors for n in ends]
+        if len(resistors) == len(set(nodes)) - 2:
+            resistors += _lost_joint(resistors, nodes, len(sections["*CONN"]))
         loads = _loads(nodes, sections["*CAP"])
 
         for file, wires in files.items():
@@ -68,6 +74,20 @@ def split(spef: Iterable[str], files: Mapping[TextIO, WireSet], steady: Collecti
                 f"{next(number)} {a} {b} {r[model] + (scale - 1) * r[-1]:.6g}\n" for a, b, r in resistors
             ]
             file.write("".join(text) + "*END\n")
+
+
+def _lost_joint(resistors: Sequence[_Resistor], nodes: Sequence[str], pins: int) -> list[_Resistor]:
+    """Where wires overlap at a via, OpenRCX may cut a net in two, each part with a loose end there.
+
+    ``nodes`` are the net's pins, and then the ends of its resistors. A real gap is for LVS to find.
+    """
+    loose = [node for node, times in Counter(nodes).items() if times == 1 and node not in nodes[:pins]]
+    part, size = set(nodes[:1]), 0
+    while size < len(part):
+        size = len(part)
+        part.update(*((a, b) for a, b, _ in resistors if a in part or b in part))
+    ends = [[node for node in loose if (node in part) == inside] for inside in (True, False)]
+    return [(ends[0][-1], ends[1][0], [_JOINT_OHMS] * len(resistors[0][2]))] if all(ends) else []
 
 
 def _loads(nodes: Iterable[str], capacitors: Iterable[str]) -> dict[str, list[list[float]]]:
@@ -114,3 +134,12 @@ def _model(index: int, rules: str, ohms_per_square: Mapping[str, float]) -> str:
     model = rules[rules.index("DensityModel 0") :].replace("DensityModel 0", f"DensityModel {index}")
     head = r"(?P<head>Metal (?P<metal>\d) RESOVER 0\nDIST count \d+ width (?P<width>\S+)\n)"
     return re.sub(head + r"(?P<rows>(?:\d.*\n)*)", resistances, model)
+
+
+def of_outputs(spef: str) -> str:
+    """A SPEF of only the nets that drive output ports."""
+    head, *nets = spef.split("\n*D_NET ")
+    kept = "".join(f"\n*D_NET {net}" for net in nets if re.search(r"\n\*P \S+ O", net))
+    used = set(re.findall(r"\*\d+", kept))
+    lines = (line for line in head.split("\n") if not re.match(r"\*\d", line) or line.split()[0] in used)
+    return "\n".join(lines) + kept + "\n"

@@ -1,6 +1,4 @@
 # Measures a tile's ports for its timing model, with its derates but no uncertainty.
-proc pin_of {port} { sta::find_pin [get_full_name $port] }
-
 set_clock_uncertainty 0 clk
 foreach port [all_inputs] {
     # The chip brings its own driver, and SDC has no command to take one away.
@@ -26,8 +24,7 @@ foreach slew $::env(_SLEWS) {
 }
 
 foreach load $::env(_LOADS) {
-    set_load $load [all_outputs]
-    read_spef $::env(_SPEF) ;# or each wire keeps the model that the timer made of it under the first load
+    load_outputs $load
     foreach port [all_outputs] {
         set pin [pin_of $port]
         foreach edge {rise fall} {

@@ -1,20 +1,18 @@
 """Repair after routing: delay cells where data is too early or too late, and buffers on overloaded nets."""
 
 import math
-from collections import defaultdict
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import librelane.common
 from librelane.state import DesignFormat
-from librelane.steps import OpenROAD
 
 from ..project import FIGURES, tiles
 from ..repeated import REPAIRS
-from ..scripted import Scripted, SignoffScript
-from . import slacks
+from ..scripted import SignoffScript
+from . import delay_cells, slacks
 from .corners import AtCorners, Run, corner_of
+from .delay_cells import EarlyPath
 
 _HERE = Path(__file__).parent
 _MARGIN_NS = 0.04
@@ -25,12 +23,6 @@ _NEAR_NS = {"ff": 0.03, "ss": 0.08}
 _NEAR_AT_TILE_NS = {"ff": 0.1, "ss": 0.25}
 _LATER_SHARE = 0.5  # of those margins after the first repair, so that a wire that moves a little needs none
 
-# The least that each cell adds, in ns: its faster edge into one gate, derated. The quickest is first.
-_DELAYS = {
-    "sky130_fd_sc_hd__buf_1": {"ff": 0.04, "tt": 0.06, "ss": 0.12},
-    "sky130_fd_sc_hd__dlygate4sd1_1": {"ff": 0.1, "tt": 0.16, "ss": 0.32},
-    "sky130_fd_sc_hd__dlygate4sd3_1": {"ff": 0.31, "tt": 0.47, "ss": 0.92},
-}
 # An SRAM's read has no time to spare, so it gets the finest steps and no more than the margin above.
 _READ_DELAY, _READ_DELAY_NS = "sky130_fd_sc_hd__buf_1", 0.045  # at the fast corner
 _CLOCK_DELAY, _CLOCK_DELAY_NS = "sky130_fd_sc_hd__clkbuf_2", 0.1  # at the typical corner
@@ -48,21 +40,22 @@ class Margins(AtCorners):
     sources = (_HERE / "margins.tcl",)
 
     def run(self, state_in: Any, **kwargs: Any) -> Any:
-        share = _LATER_SHARE if REPAIRS in state_in.metrics else 1
+        is_later = REPAIRS in state_in.metrics
+        share = _LATER_SHARE if is_later else 1
         spefs = state_in[DesignFormat.SPEF]
-        # A spine's wires lie side by side: twice their coupling would overload more nets than it can reroute.
+        # Twice the coupling gives slews a margin, once. In a spine that would overload too many nets.
         is_spine = bool(tiles(self.config))
         coupled = {
             "_SPEF": spefs["early_*"],
             "_LATE_SPEF": spefs["late_*"],
-            "_LISTS_OVERLOADED": int(not is_spine),
+            "_LISTS_OVERLOADED": int(not is_spine and not is_later),
         }
         runs = {}
         for process, ns in _NEAR_NS.items():
             margins = {"_MARGIN": share * ns, "_TILE_MARGIN": share * _NEAR_AT_TILE_NS[process]}
             runs[f"coupled_{process}"] = Run(corner_of(self.config, "nom", process), margins | coupled)
             # The tiles' clock has more wire than the spine's, so either extreme may be worst.
-            for wires in ("min", "max") if is_spine else ():
+            for wires in ("min", "max") if is_spine else ("max",) * (is_later and process == "ss"):
                 runs[f"{wires}_{process}"] = Run(
                     corner_of(self.config, wires, process), margins | {"_LISTS_OVERLOADED": 1}
                 )
@@ -73,7 +66,8 @@ class Margins(AtCorners):
             rows = slacks.read_rows(files[f"coupled_{process}"])
             metrics[f"megamul__coupled_hold__ws__corner:{process}"] = float(rows["worst_hold"][0][0])
             near = rows["failing_hold"] + rows["waiting_hold"] + rows["early_read"]
-            failing += [f"{process}\t{pin}\t{ns}\n" for pin, _, ns in near if float(ns) < 0]
+            worst = {pin: ns for pin, _, ns, *_ in sorted(near, key=lambda row: -float(row[2]))}
+            failing += [f"{process}\t{pin}\t{ns}\n" for pin, ns in worst.items() if float(ns) < 0]
         Path(self.step_dir, "hold.rpt").write_text("".join(failing))
         figures = {run: librelane.common.Path(str(file)) for run, file in files.items()}
         return {FIGURES: figures}, metrics | {"megamul__coupled_hold__count": len(failing)}
@@ -95,43 +89,44 @@ class NearSetup(SignoffScript):
         return {FIGURES: state_in[FIGURES] | {corner: figures}}, {}
 
 
-class RepairRouted(Scripted, OpenROAD.OpenROADStep):
+class RepairRouted(SignoffScript):
     """Adds delay cells and buffers in free sites. No cell moves, and the changed nets lose their wires."""
 
     id = "Megamul.RepairRouted"
     name = "Repair after Routing"
-    inputs = (DesignFormat.ODB, FIGURES)
+    inputs = (DesignFormat.ODB, DesignFormat.SPEF, FIGURES)
     outputs = (DesignFormat.ODB,)
-    sources = (_HERE / "repair.tcl",)
+    sources = (_HERE / "repair.tcl", _HERE / "setup_room.tcl")
 
     def run(self, state_in: Any, **kwargs: Any) -> Any:
-        lacking: dict[str, dict[str, float]] = defaultdict(dict)
-        chains = {}
+        early: list[EarlyPath] = []
+        chains: dict[str, list[str]] = {}
         overloaded: set[str] = set()
         for corner, figures in state_in[FIGURES].items():
             process, rows = corner.split("_")[1], slacks.read_rows(Path(figures))
             for pin, ns in rows["late_clock"]:
                 chains[pin] = [_CLOCK_DELAY] * math.ceil(float(ns) / _CLOCK_DELAY_NS)
-            for pin, spare, _ in rows["early_read"]:
-                chains[pin] = [_READ_DELAY] * math.ceil(-float(spare) / _READ_DELAY_NS)
-            for pin, slack, *_ in rows["failing_hold"]:
-                lacking[pin][process] = max(lacking[pin].get(process, 0), _MARGIN_NS - float(slack))
+            for pin, spare, *_ in rows["early_read"]:
+                cells = [_READ_DELAY] * math.ceil(-float(spare) / _READ_DELAY_NS)
+                chains[pin] = max(chains.get(pin, []), cells, key=len)
+            for pin, spare, *more in rows["failing_hold"]:
+                early.append(EarlyPath(process, _MARGIN_NS - float(spare), [pin, *more[1:]]))
             overloaded.update(pin for (pin,) in rows["overloaded"])
-        chains |= {pin: _chain(delays) for pin, delays in lacking.items()}
+        chains |= delay_cells.chains(early, self._room(state_in, early)) if early else {}
         count = {REPAIRS: sum(map(len, chains.values())) + len(overloaded)}
         if not count[REPAIRS]:
             return {}, count
         lines = (f"{pin}\t{cell}\n" for pin, cells in chains.items() for cell in cells)
         Path(self.step_dir, "delays.tsv").write_text("".join(lines))
         Path(self.step_dir, "overloaded.txt").write_text("".join(f"{pin}\n" for pin in sorted(overloaded)))
+        self.script = self.sources[0]
         views, metrics = super().run(state_in, **kwargs)
         return views, metrics | count
 
-
-def _chain(lacking: Mapping[str, float]) -> list[str]:
-    """Up to two of the quickest cell that will do, since delay costs setup; or more of the slowest."""
-    for cell, delays in _DELAYS.items():
-        count = max(math.ceil(ns / delays[process]) for process, ns in lacking.items())
-        if count <= 2:
-            return [cell] * count
-    return [cell] * count
+    def _room(self, state_in: Any, paths: list[EarlyPath]) -> dict[str, float]:
+        """At the typical corner, with the most wire."""
+        stops = sorted({pin for path in paths for pin in path.stops})
+        Path(self.step_dir, "stops.txt").write_text("".join(f"{pin}\n" for pin in stops))
+        self.script = self.sources[1]
+        self.run_corner(state_in, corner_of(self.config, "max", "tt"))
+        return {pin: float(ns) for pin, ((ns,),) in slacks.read_rows(Path(self.step_dir, "room.tsv")).items()}

@@ -8,7 +8,7 @@ set margin $::env(_MARGIN)
 set lacking {}
 foreach path [find_timing_paths -path_delay max -slack_max $margin -group_path_count $::env(_MOST) -sort_by_slack] {
     set cell [[$path pin] instance]
-    if {[$cell find_pin CLK] eq "NULL" || [dict exists $lacking $cell]} continue
+    if {![string match *dfx* [[$cell cell] name]] || [dict exists $lacking $cell]} continue
     dict set lacking $cell [expr {$margin - [$path slack] * 1e9}]
 }
 

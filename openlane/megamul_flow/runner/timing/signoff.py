@@ -10,7 +10,7 @@ from librelane.state import DesignFormat
 from librelane.steps import StepError
 
 from ..project import FIGURES
-from . import slacks, tile_model
+from . import parasitics, slacks, tile_model
 from .corners import AtCorners, Run
 
 ACTIVITY = 1.0
@@ -78,10 +78,11 @@ class ChipTiming(AtCorners):
             for group in slacks.groups(found, "setup"):
                 period = slacks.shortest_period([group], self._period)
                 figures = f"setup {group.slack:7.3f}  hold {holds[group.start, group.end]:7.3f}"
-                yield f"  {group.start:>5} to {group.end:<6} {figures}  shortest period {period:7.3f}\n"
-            for (phase, _), limit in zip(found["pulse"], slacks.pulses(found), strict=True):
+                yield f"  {group.start:>9} to {group.end:<9} {figures}  shortest period {period:7.3f}\n"
+            for (phase, *_), limit in zip(found["pulse"], slacks.pulses(found), strict=True):
                 period = slacks.shortest_period([limit], self._period)
-                yield f"  clock's {phase:<7} slack {limit.slack:7.3f}{'':14}  shortest period {period:7.3f}\n"
+                figures = f"slack {limit.slack:7.3f}"
+                yield f"  clock's {phase:<14} {figures:<27}  shortest period {period:7.3f}\n"
             if beyond := len(found["overloaded"]):
                 yield f"  {beyond} slews or loads are beyond the libraries' limits: see limits.rpt\n"
             yield from (f"  untimed: {cause}\n" for (cause,) in found["untimed"][:20])
@@ -102,6 +103,15 @@ class TileTiming(ChipTiming):
 
     outputs = (FIGURES, DesignFormat.LIB)
     parts = ("clock", "ports")
+
+    def run(self, state_in: Any, **kwargs: Any) -> Any:
+        for wires in ("nom", "min", "max"):
+            whole = Path(state_in[DesignFormat.SPEF][f"{wires}_*"]).read_text()
+            Path(self.step_dir, f"outputs.{wires}.spef").write_text(parasitics.of_outputs(whole))
+        return super().run(state_in, **kwargs)
+
+    def _settings(self, run: str) -> dict[str, object]:
+        return super()._settings(run) | {"_OUTPUT_SPEF": f"{self.step_dir}/outputs.{run.split('_')[0]}.spef"}
 
     def _models(self, rows: Mapping[str, slacks.Table]) -> dict[Any, Any]:
         top = self.config["DESIGN_NAME"]

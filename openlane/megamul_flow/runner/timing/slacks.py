@@ -30,8 +30,13 @@ class Group:
     slack: float
 
     @property
+    def edges(self) -> tuple[str, str]:
+        """Those of the chip's clock, for a bank's too."""
+        return self.start.removeprefix("bank_"), self.end.removeprefix("bank_")
+
+    @property
     def inner(self) -> bool:
-        return {self.start, self.end} <= _EDGES
+        return set(self.edges) <= _EDGES
 
 
 def groups(rows: Table, check: str) -> list[Group]:
@@ -40,8 +45,8 @@ def groups(rows: Table, check: str) -> list[Group]:
 
 def pulses(rows: Table) -> list[Group]:
     """A limit on a phase of the clock behaves like a path from one edge to the next."""
-    shapes = {"high": ("rise", "fall", 0.5), "low": ("fall", "rise", 0.5), "cycle": ("rise", "rise", 1.0)}
-    return [Group(*shapes[phase], float(slack)) for phase, slack in rows["pulse"]]
+    edges = {"high": ("rise", "fall"), "low": ("fall", "rise"), "cycle": ("rise", "rise")}
+    return [Group(*edges[phase], float(span), float(slack)) for phase, slack, span in rows["pulse"]]
 
 
 def shortest_period(limits: Collection[Group], period: float) -> float:
@@ -53,7 +58,7 @@ def shortest_phases(limits: Collection[Group], period: float) -> tuple[float, fl
     """The high phase, low phase and whole cycle that the inner paths need at the clock's pin."""
 
     def between(*edges: tuple[str, str]) -> float:
-        return shortest_period([limit for limit in limits if (limit.start, limit.end) in edges], period)
+        return shortest_period([limit for limit in limits if limit.edges in edges], period)
 
     cycle = between(("rise", "rise"), ("fall", "fall"))
     return between(("rise", "fall")) / 2, between(("fall", "rise")) / 2, cycle

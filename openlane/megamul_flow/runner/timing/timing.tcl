@@ -1,10 +1,11 @@
 # Times one corner of a routed tile or chip, once. `signoff.py` does the arithmetic on the rows of figures.tsv.
 source $::env(SCRIPTS_DIR)/openroad/common/io.tcl
 read_current_odb
+proc wanted {part} { expr {$part in $::env(_PARTS)} }
+if {[wanted ports]} { source [file dirname [info script]]/output_wires.tcl }
 read_spef $::env(_SPEF)
 
 source [file dirname [info script]]/figures.tcl
-proc wanted {part} { expr {$part in $::env(_PARTS)} }
 proc vertex {pin} { lindex [$pin vertices] 0 }
 proc fans_out {pin} {
     set pins [$pin connected_pin_iterator]
@@ -25,11 +26,17 @@ proc arrival {pin edge bound} {
 # These come first: once paths are grouped by edge, the timer no longer pairs the edges of a pulse, and checks none.
 # Both reports list the worst first.
 set pulses [printed report_pulse_width_checks -digits 6]
-foreach phase {high low} {
-    if {![regexp -line "\\($phase\\).* (\\S+) \\(\[A-Z]+\\)" $pulses - slack]} { error "no $phase pulse was checked" }
-    row pulse $phase $slack
+set has_banks [llength [get_clocks -quiet half]]
+proc worst_pulse {pins phase span} {
+    if {![regexp -line "^$pins \\($phase\\).* (\\S+) \\(\[A-Z]+\\)" $::pulses - slack]} { error "no $phase pulse was checked" }
+    row pulse $phase $slack $span
 }
-if {[regexp {(\S+) \([A-Z]+\)} [printed report_check_types -min_period -digits 6] - slack]} { row pulse cycle $slack }
+worst_pulse {\S+} high 0.5
+worst_pulse [expr {$has_banks ? {\S+/CLK} : {\S+}}] low 0.5
+if {$has_banks} { worst_pulse {\S+/clk[01]} low 1.5 }
+if {[regexp {(\S+) \([A-Z]+\)} [printed report_check_types -min_period -digits 6] - slack]} {
+    row pulse cycle $slack [expr {1 + $has_banks}]
+}
 report_check_types -min_period -min_pulse_width -violators > $folder/pulses.rpt
 
 # Paths are grouped by where in the cycle they start and end, so each group's slack moves in step with the period.
@@ -46,6 +53,10 @@ if {[llength $tiles]} {
     lappend starts tile -from $tiles 0
     lappend ends tile -to $tiles 1
 }
+if {$has_banks} {
+    lappend starts bank_rise -rise_from [get_clocks half] 0 bank_fall -fall_from [get_clocks half] 0.5
+    lappend ends bank_rise -rise_to [get_clocks half] 1
+}
 set latches [all_registers -level_sensitive -data_pins]
 if {[llength $latches]} { lappend ends latch -to $latches 0.5 }
 foreach {start from sources begins} $starts {
@@ -54,6 +65,7 @@ foreach {start from sources begins} $starts {
         set span($start-$end) [expr {"$start-$end" eq "fall-fall" ? 1 : $due - $begins}]
     }
 }
+array set span {bank_rise-bank_rise 2 bank_fall-bank_rise 1.5}
 if {[info exists span(reset-valid)]} { set span(reset-valid) [expr {$span(reset-valid) + 1}] } ;# see border.sdc
 
 foreach check {setup hold} bound {max min} {
@@ -104,6 +116,8 @@ foreach tile $tiles {
 if {[wanted clock]} {
     set times [lmap pin [get_pins */CLK] {
         lassign [[vertex $pin] arrivals_clk rise $clock rise] early late
+        if {[string match *dlclk* [[[$pin instance] cell] name]]} continue
+        if {$late eq "" || !(0 < $late && $late < 1)} continue ;# behind a bank's gate
         expr {($early + $late) / 2 * 1e9}
     }]
     row clock [tcl::mathfunc::min {*}$times] [expr {[tcl::mathop::+ {*}$times] / [llength $times]}] \

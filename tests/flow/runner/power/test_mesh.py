@@ -3,7 +3,9 @@ import random
 import numpy as np
 import pytest
 
+from megamul_flow.runner.power import currents
 from megamul_flow.runner.power.mesh import Extent, Mesh, node_drops
+from megamul_pdk import library
 
 
 def test_elimination_agrees_with_a_dense_solve():
@@ -72,3 +74,25 @@ def test_whatever_is_not_fed_is_named():
         "macro is on a via that is not fed",
         "met1 at (0, 5, 100, 5.5) is not fed",
     ]
+
+
+def test_each_current_is_held_against_its_own_limit():
+    mesh = rail_under_straps(10, 90)
+    mesh.load_wire("met1", 30, 0, 0.0084, "busy")
+    mesh.solve()
+    vias = [currents.Via("", "", cut, 2, 0, x, 0) for x in (10, 90) for cut in ("via", "via3")]
+    found = currents.stresses(mesh, vias, {"via": 0.001, "via3": 0.01, "met1": 0.004})
+    assert [(each.layer, each.x, each.share) for each in found] == [
+        ("via", 10, pytest.approx(3.1)),
+        ("via3", 10, pytest.approx(0.31)),
+        ("via", 90, pytest.approx(1.1)),
+        ("via3", 90, pytest.approx(0.11)),
+        ("met1", 10, pytest.approx(3.1)),
+    ]
+    assert [is_fed for _, is_fed in mesh.via_currents()] == [False, True, False, True]
+
+
+def test_every_layer_of_the_mesh_has_a_limit_in_the_technology(sky130):
+    most = currents.limits(library.lefs()[0].read_text())
+    assert {*(f"met{n}" for n in range(1, 6)), "via", "via2", "via3", "via4"} <= most.keys()
+    assert (most["met5"], most["via"]) == pytest.approx((0.01017, 0.00029))

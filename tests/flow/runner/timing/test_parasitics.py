@@ -75,3 +75,18 @@ def test_coupling_is_scaled_unless_a_net_is_steady(steady, farads):
 def test_a_file_that_is_cut_short_is_refused():
     with pytest.raises(ValueError, match="end within a net"):
         parasitics.split(StringIO(NET.removesuffix("*END\n")), {StringIO(): WireSet(0, 1)})
+
+
+@pytest.mark.parametrize(("far_end", "joints"), [("*1:2", 1), ("*7:A", 0)])
+def test_a_net_that_is_cut_between_two_loose_ends_is_joined_and_no_other(far_end, joints):
+    pins = "*I *5:X O\n*I *6:A I\n" + "*I *7:A I\n" * (not joints)
+    cut = f"*D_NET *1 0:0\n*CONN\n{pins}*RES\n1 *5:X *1:1 3:0\n2 *6:A {far_end} 4:0\n*END\n"
+    file = StringIO()
+    parasitics.split(StringIO(cut), {file: WireSet(0, 1)})
+    assert file.getvalue().count(" 0.01\n") == file.getvalue().count("*1:1 *1:2") == joints
+
+
+def test_the_wires_of_the_outputs_come_with_just_their_names():
+    output = NET.replace("*1 ", "*9 ").replace("*I *6:A I", "*P result O")
+    kept = parasitics.of_outputs(f"*NAME_MAP\n*1 inner\n*5 driver\n*9 result\n{NET}{output}")
+    assert kept.split() == f"*NAME_MAP *5 driver *9 result {output}".split()

@@ -7,8 +7,8 @@ from megamul_flow.runner.timing import slacks
 def limits(tmp_path):
     """Slacks at a period of 10 ns."""
     figures = tmp_path / "figures.tsv"
-    rows = ["setup rise rise 1 1.5", "setup fall rise 0.5 1", "setup input rise 0.4 0.4", "pulse high 4"]
-    figures.write_text("\n".join([*rows, "pulse low 2", "pulse cycle 3"]).replace(" ", "\t"))
+    rows = ["setup rise rise 1 1.5", "setup fall rise 0.5 1", "setup input rise 0.4 0.4", "pulse high 4 0.5"]
+    figures.write_text("\n".join([*rows, "pulse low 2 0.5", "pulse cycle 3 1"]).replace(" ", "\t"))
     found = slacks.read_rows(figures)
     return slacks.groups(found, "setup") + slacks.pulses(found)
 
