@@ -55,9 +55,10 @@ class Evidence:
         current = (tile for name, tile in self._tiles().items() if name not in self.older)
         return next((tile for tile in current if config_of(tile.config) == config), None)
 
-    def nearest_chip(self, config: ChipConfig) -> str | None:
+    def nearest_chip(self, config: ChipConfig, *, edge_fed: bool = False) -> str | None:
         """The routed chip that is fewest doublings of lanes and of cache away, of its datapath if any is."""
         chips = {name: result for name, result in self.routed.items() if result.block == "chip"}
+        chips = {name: result for name, result in chips.items() if not (edge_fed and result.bumps)}
 
         def distance(name: str) -> tuple[float, ...]:
             other = config_of(chips[name].config)
@@ -171,10 +172,9 @@ def _clock_of(layout: Result, mark: Callable[[float], Figure], origin: str) -> C
 
 
 def _sram_clock(config: ChipConfig) -> Clock:
-    """A read starts half a cycle into its access, and has the rest."""
-    memories = datapath_of(config).memories
-    macro, halves = plan_sub_cache(memories.words).macro, 2 * memories.cycles_per_access - 1
-    typical, slow = (scaled(halves * sram_mhz(macro, corner)) for corner in ("tt", "ss"))
+    _, words, cycles = datapath_of(config).memories
+    macro = plan_sub_cache(words, cycles_per_access=cycles).macro
+    typical, slow = (scaled(sram_mhz(macro, corner, cycles)) for corner in ("tt", "ss"))
     return Clock(typical, slow, "The clock is what the read time of this chip's SRAM allows.")
 
 

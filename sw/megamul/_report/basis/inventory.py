@@ -56,7 +56,7 @@ def macros_of(config: ChipConfig) -> tuple[Plan, int]:
         raise ValueError(
             "the cost model knows neither latches nor scan chains: megamul caravel measures them"
         )
-    plan = plan_sub_cache(memories.words)
+    plan = plan_sub_cache(memories.words, cycles_per_access=memories.cycles_per_access)
     return plan, plan.count * memories.per_tile * config.lanes
 
 

@@ -66,7 +66,7 @@ def cautions(estimate: Estimate, assumptions: Assumptions) -> list[str]:
             f"The die, {die.width:.1f} × {die.height:.1f} mm, is larger than the {width:g} × {height:g} mm "
             "reticle and cannot be made."
         )
-    if limit := estimate.edge_limit:
+    if (limit := estimate.edge_limit) and not limit.has_bumps:
         found.append(
             f"A wire-bonded package cannot feed {spell(estimate.clock.typical.value, 'MHz')}: from the "
             f"edges, the supply would sag by up to {limit.sag_mv:,.0f} mV. Times and prices are for a "

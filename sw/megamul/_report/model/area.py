@@ -12,8 +12,10 @@ from megamul._report.basis.provenance import config_of
 from megamul._report.figure import Basis, Figure, assumed, measured, scaled, total
 from megamul._report.model.floorplan import Drawing, Rectangle, Size, chip_floorplan, sketch, tile_floorplan
 from megamul_flow.block import check_size
+from megamul_flow.hierarchy.frame import style_of
 from megamul_flow.result import Result
 from megamul_rtl.config import ChipConfig
+from megamul_rtl.datapaths import datapath_of
 from megamul_sram.area import outline
 from megamul_sram.plan import Plan
 
@@ -104,10 +106,12 @@ def _tiled(
     cells = {block: area.value for block, area in cell_mm2.items()}
     (plan, macros), layout = macros_of(config), evidence.layout_of(config)
     macro = outline(plan.macro)
-    tile = tile_floorplan(macro, macros // config.lanes, (cells["cache"] + cells["lanes"]) / config.lanes)
+    tile_mm2 = (cells["cache"] + cells["lanes"]) / config.lanes
+    style = style_of(datapath_of(config).memories.cycles_per_access > 1, 1e6 * tile_mm2)
+    tile = tile_floorplan(macro, macros // config.lanes, tile_mm2, style)
     if routed := evidence.tile_of(config):
         tile = tile.stretched(_size(routed))
-    chip = chip_floorplan(config.lanes, tile, cells, _size(layout).width if layout else None)
+    chip = chip_floorplan(config.lanes, tile, cells, _size(layout).width if layout else None, style)
     logic = {block: chip.area_of(block) for block in cells}
     floor = {block: scaled(area) for block, area in (logic | {"cache": chip.area_of("macro")}).items()}
 

@@ -103,7 +103,8 @@ def price(
     area = lay_out(config, cells, Basis.MEASURED if synthesised else Basis.SCALED, evidence, assumptions)
     clock = evidence.clock(config, assumptions)
 
-    if limit := edge_limit(config, area, clock, evidence, assumptions):
+    limit = edge_limit(config, area, clock, evidence, assumptions)
+    if limit and not limit.has_bumps:
         # The layout was timed at its full supply, which it has no bumps to bring in.
         clock = clock._replace(typical=clock.typical.at_best(Basis.SCALED))
     packaged = through_pins(config, activity, clock.typical, assumptions)

@@ -49,14 +49,14 @@ class Drawing(NamedTuple):
         )
 
 
-def tile_floorplan(macro: Outline, count: int, cells_mm2: float) -> Drawing:
+def tile_floorplan(
+    macro: Outline, count: int, cells_mm2: float, style: frame.Style = frame.RADIX_2
+) -> Drawing:
     """By the flow's own rule: two rows of macros, with the logic between them or at their end."""
     abreast = count // 2
     names = [f"sub_cache_{row}.macro_{place}" for row in range(2) for place in range(abreast)]
     macro_nm = round(1000 * macro.width_um), round(1000 * macro.height_um)
-    found = frame.tile_frame(
-        1e6 * cells_mm2, names, macro_nm, ["clk"]
-    )  # a tile always has room for its ports
+    found = frame.tile_frame(1e6 * cells_mm2, names, macro_nm, ["clk"], style)  # ports always have room
     size = Size(found.width / _NM, found.height / _NM)
     left, top, right, bottom = (edge / _NM for edge in found.logic)
 
@@ -70,13 +70,17 @@ def tile_floorplan(macro: Outline, count: int, cells_mm2: float) -> Drawing:
 
 
 def chip_floorplan(
-    lanes: int, tile: Drawing, cells_mm2: Mapping[str, float], width: float | None = None
+    lanes: int,
+    tile: Drawing,
+    cells_mm2: Mapping[str, float],
+    width: float | None = None,
+    style: frame.Style = frame.RADIX_2,
 ) -> Drawing:
     """Tiles beside a spine that has room for the hub and the lanes' wires, or that fills ``width``."""
     sides = 2 if lanes > 2 else 1
     height, hub = lanes // sides * tile.size.height, sum(cells_mm2[block] for block in HUB)
     if width is None:
-        spine = max(hub / frame.SPINE_FILL / height, lanes * frame.SPINE_PER_LANE / _NM)
+        spine = max(hub / frame.SPINE_FILL / height, lanes * style.spine_per_lane / _NM)
         width = sides * tile.size.width + spine + 2 * frame.SUPPLY_RIM / _NM
 
     rectangles = [

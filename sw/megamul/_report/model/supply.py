@@ -16,16 +16,18 @@ class EdgeLimit(NamedTuple):
 
     sag_mv: float
     mhz: Figure
+    has_bumps: bool
+    """In its layout."""
 
 
 def edge_limit(
     config: ChipConfig, area: Area, clock: Clock, evidence: Evidence, assumptions: Assumptions
 ) -> EdgeLimit | None:
-    """From sign-off's drop on the nearest routed chip, which is fed down its left and right edges.
+    """From sign-off's drop on the nearest routed chip that is fed down its left and right edges.
 
     The drop grows with the power, so with the clock and the cells, and with the core's width over its height.
     """
-    name = evidence.nearest_chip(config)
+    name = evidence.nearest_chip(config, edge_fed=True)
     if not name or not evidence.routed[name].ir_drop_mv:
         return None
     chip = evidence.routed[name]
@@ -37,7 +39,9 @@ def edge_limit(
         mv_per_mhz *= area.core.width / area.core.height * chip.die_um[1] / chip.die_um[0]
 
     sag_mv, allowed_mv = mv_per_mhz * clock.typical.value, assumptions["supply_sag_mv"].value
-    if sag_mv <= allowed_mv:
+    has_bumps = bool((own := evidence.layout_of(config)) and own.bumps)
+    if sag_mv <= allowed_mv and not has_bumps:
         return None
     as_slow_corner = min(clock.slow, scaled(_SLOW_CORNER_SAG_MV / mv_per_mhz), key=lambda mhz: mhz.value)
-    return EdgeLimit(sag_mv, max(as_slow_corner, scaled(allowed_mv / mv_per_mhz), key=lambda mhz: mhz.value))
+    within_sag = scaled(min(allowed_mv / mv_per_mhz, clock.typical.value))
+    return EdgeLimit(sag_mv, max(as_slow_corner, within_sag, key=lambda mhz: mhz.value), has_bumps)

@@ -14,10 +14,10 @@ FAST = PRESETS["fast"]
 def priced(product, unrouted, assumptions):
     """A layout of `fast` that is timed at 130 and 65 MHz, and drops so much on each net at 100 MHz."""
 
-    def with_drop(mv, config=FAST):
+    def with_drop(mv, config=FAST, **others):
         chip = tiled(FAST, die_um=(17_000, 8000), tile_um=(7500, 1000))
         chip = chip.model_copy(update={"ir_drop_mv": mv, "target_mhz": 100})
-        return price(config, product, replace(unrouted, routed={"fast": chip}), assumptions)
+        return price(config, product, replace(unrouted, routed={"fast": chip, **others}), assumptions)
 
     return with_drop
 
@@ -37,3 +37,10 @@ def test_wire_bonds_give_what_the_typical_or_the_slow_corner_allows(priced, mv, 
 def test_the_sag_of_another_chip_follows_its_cells_and_its_shape(priced):
     assert priced(150, PRESETS["fhe"]).edge_limit.sag_mv > 2 * priced(150).edge_limit.sag_mv
     assert priced(150, PRESETS["shuttle"]).package == "wire-bonded"
+
+
+def test_a_layout_on_bumps_keeps_its_measured_clock_and_says_nothing_of_edges(priced):
+    bumped = tiled(PRESETS["turbo"]).model_copy(update={"ir_drop_mv": 1, "bumps": 2000})
+    own = priced(150, PRESETS["turbo"], turbo=bumped)
+    assert (own.package, own.clock.typical) == ("flip-chip", measured(130))
+    assert own.edge_limit.sag_mv > 100
