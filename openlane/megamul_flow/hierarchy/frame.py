@@ -26,7 +26,7 @@ SUPPLY_RIM = 15 * COLUMN  # at the chip's left and right edges
 _HALO = 2 * ROW  # between a macro and the rows
 _SLOT = 27 * COLUMN  # between two macros, for their address pins
 _LEAST_STRIP = 90 * COLUMN  # beside a tile's ports
-_CHANNEL_FILL, SPINE_FILL, _HUB_FILL = 0.19, 0.21, 0.215  # shares of the rows that synthesised cells take
+_CHANNEL_FILL, SPINE_FILL, _HUB_FILL = 0.19, 0.21, 0.19  # shares of the rows that synthesised cells take
 _LINKS_SHARE = 0.14  # of a hypercube's spine, on each side of the hub
 
 

@@ -1,7 +1,6 @@
 """A small chip whose tiles have the high-radix datapath's regions goes through both levels, on bumps."""
 
 import random
-import re
 from pathlib import Path
 
 import pytest
@@ -80,12 +79,12 @@ def test_both_levels_are_signed_off_at_a_clock_that_no_read_fits_in(layout):
 
 def test_a_read_has_a_cycle_and_a_half_and_each_gates_enable_is_timed(layout):
     figures = Path(layout.tile.steps[-1].state["timing_figures"]["nom_tt_025C_1v80"])
-    spans = {
-        (group.start, group.end): group.span for group in slacks.groups(slacks.read_rows(figures), "setup")
-    }
+    rows = slacks.read_rows(figures)
+    spans = {(group.start, group.end): group.span for group in slacks.groups(rows, "setup")}
     assert spans["bank_fall", "bank_rise"] == 1.5
     assert spans["rise", "bank_rise"] == spans["bank_rise", "rise"] == 1
-    assert len(set(re.findall(r"(\S+)/GATE ", figures.with_name("setup_ends.rpt").read_text()))) == 9
+    assert len(rows["gate"]) == 9
+    assert all(0 < float(slack) < 1000 / LOGIC_MHZ for _, *both in rows["gate"] for slack in both)
 
 
 def test_the_routed_gates_do_what_the_rtl_does_and_a_stopped_clock_saves_energy(chip, layout, tmp_path):

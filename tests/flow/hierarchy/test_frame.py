@@ -99,7 +99,7 @@ def test_the_tiles_of_one_relay_are_neighbours_and_the_hub_is_at_the_ports():
             (places[0].x, n * BANKED.height) for n in range(4)
         ]
     assert {box.bottom for _, box in HYPERCUBE.ports.values()} == {HYPERCUBE.logic.bottom} == {0}
-    assert HYPERCUBE.logic.top < HYPERCUBE.height / 3
+    assert HYPERCUBE.logic.top < HYPERCUBE.height / 2
 
 
 def test_bumps_keep_their_pitch_on_straps_that_lie_on_the_tiles_own():

@@ -7,6 +7,7 @@ set link_band {180000 480000}
 set spoke_spread 300000 ;# about the place in the hub
 set hub_reach 600000 ;# from the last register down to the hub, where logic follows
 set relay_reach 5500000
+set queue_height 0.6 ;# of where the placer put it
 
 proc is_relay {cell} { return [string match routing.relay_* [$cell getName]] }
 
@@ -72,4 +73,11 @@ foreach last $registers {
     # Or the first stretch would run along the tile's edge.
     set first [lindex $chain 0]
     if {$from_tile && abs([lindex [$first getLocation] 1] - $y0) > $span / 4} { branch_off [$first findITerm D] $trunk $y0 }
+}
+
+# The placer leaves the output's last queue beside the ring that feeds it. Its way to the ports has the less time.
+foreach cell [$::block getInsts] {
+    if {![string match outlet.beats.* [$cell getName]]} continue
+    lassign [$cell getLocation] x y
+    $cell setLocation $x [expr {int($y * $queue_height)}]
 }

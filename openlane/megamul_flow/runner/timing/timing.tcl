@@ -102,6 +102,10 @@ if {![check_setup -verbose -unconstrained_endpoints -no_clock -loops > $folder/u
 foreach {- name} [regexp -all -inline -line {^ (\S+)$} [printed report_parasitic_annotation -report_unannotated]] {
     if {[fans_out [sta::find_pin $name]]} { row untimed "$name drives a wire that was not extracted" }
 }
+foreach gate [get_cells -quiet -filter "ref_name =~ *dlclk*"] {
+    set enable [$gate find_pin GATE]
+    row gate [get_full_name $gate] [get_property $enable slack_max] [get_property $enable slack_min]
+}
 foreach tile $tiles {
     foreach pin [get_pins -of_objects $tile] {
         set direction [get_property $pin direction]
