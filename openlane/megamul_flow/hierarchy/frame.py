@@ -149,7 +149,8 @@ def chip_frame(
         name: ("met2", Box(x - 70, bottom, x + 70, bottom + 900))
         for names, bottom in ((below, 0), (above, height - 900))
         for name, x in _spread(
-            _by_bit(names, 32), range(left + 20 * COLUMN + 230, right - 20 * COLUMN, COLUMN)
+            _data_in_order(names) if style.is_hypercube else _by_bit(names, 32),
+            range(left + 20 * COLUMN + 230, right - 20 * COLUMN, COLUMN),
         ).items()
     }
     width = right + (sides - 1) * size[0] + SUPPLY_RIM
@@ -197,6 +198,13 @@ def _by_bit(ports: Iterable[str], word: int) -> list[str]:
         return int(bit[1]) % word if bit else word / 2 - 0.5
 
     return sorted(ports, key=place)
+
+
+def _data_in_order(ports: Sequence[str]) -> list[str]:
+    """Bits that share a select lie together, and all the narrow ports in the middle."""
+    data = [name for name in ports if "_data_tdata[" in name]
+    data = _by_bit(data, len(data))
+    return [*data[: len(data) // 2], *(name for name in ports if name not in data), *data[len(data) // 2 :]]
 
 
 def _spread(ports: Sequence[str], tracks: range, most: int = 4) -> dict[str, int]:

@@ -2,12 +2,12 @@
 # spokes, which end in the hub.
 
 lassign [lmap edge {xMin xMax} { [$::block getCoreArea] $edge }] left right
-set broadcast_band {15000 180000} ;# from the edge
+set pin_band {5000 40000} ;# from the edge
+set broadcast_band {15000 180000}
 set link_band {180000 480000}
 set spoke_spread 300000 ;# about the place in the hub
 set hub_reach 600000 ;# from the last register down to the hub, where logic follows
 set relay_reach 5500000
-set queue_height 0.6 ;# of where the placer put it
 
 proc is_relay {cell} { return [string match routing.relay_* [$cell getName]] }
 
@@ -75,9 +75,13 @@ foreach last $registers {
     if {$from_tile && abs([lindex [$first getLocation] 1] - $y0) > $span / 4} { branch_off [$first findITerm D] $trunk $y0 }
 }
 
-# The placer leaves the output's last queue beside the ring that feeds it. Its way to the ports has the less time.
-foreach cell [$::block getInsts] {
-    if {![string match outlet.beats.* [$cell getName]]} continue
-    lassign [$cell getLocation] x y
-    $cell setLocation $x [expr {int($y * $queue_height)}]
+# A tile's outputs are weak, and OpenROAD would space the whole wire's repeaters as if they all were.
+foreach tile [$::block getInsts] {
+    if {![$tile isBlock]} continue
+    foreach pin [$tile getITerms] {
+        if {![$pin isOutputSignal] || [set net [$pin getNet]] eq "NULL" || [llength [$net getITerms]] < 2} continue
+        lassign [place_of $pin] x y
+        branch_off [lsearch -all -inline -exact -not [$net getITerms] $pin] [trunk_in $pin_band $x] $y
+    }
 }
+source [file dirname [info script]]/output_queue.tcl

@@ -11,12 +11,14 @@ set_input_delay {*}$border [expr {$input_share * $period + $lost}] $inputs
 set_input_delay {*}$border [expr {$reset_share * $period + $lost}] [get_ports rst]
 set_output_delay {*}$border [expr {$output_share * $period + $lost}] [all_outputs]
 
-repair_timing -setup -verbose -skip_last_gasp -skip_gate_cloning -skip_pin_swap
-
-# That can strip a wire of several repeaters in a row, which leaves it slower than it was with them.
 source [file dirname [info script]]/buffers.tcl
 set family restored
 set repeater buf_8
+source [file dirname [info script]]/registers_upstream.tcl
+estimate_parasitics -placement
+repair_timing -setup -verbose -skip_last_gasp -skip_gate_cloning -skip_pin_swap
+
+# That can strip a wire of several repeaters in a row, which leaves it slower than it was with them.
 foreach net [$::block getNets] {
     if {[llength [set pins [$net getITerms]]] != 2 || [set driver [$net getFirstOutput]] eq "NULL"} continue
     set sink [lindex $pins [expr {[lindex $pins 0] eq $driver}]]

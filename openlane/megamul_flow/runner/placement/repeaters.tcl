@@ -9,6 +9,7 @@ set family branch
 set repeater buf_12
 set leaf_loads 20
 set leaf_size [expr {$span / 2}]
+set is_spine [expr {![llength $srams] && [$::block findBTerm m_axis_data_tvalid] ne "NULL"}]
 
 proc halves {sinks} {
     set sinks [lsort -integer -index [longer_axis $sinks] $sinks]
@@ -20,7 +21,9 @@ proc halves {sinks} {
 proc fan_out {net from sinks} {
     set place [lmap axis {1 2} start $from {
         lassign [extent $sinks $axis] low high
-        expr {min(max($start, $low + ($high - $low) / 4), $high - ($high - $low) / 4)}
+        set nearest [expr {min(max($start, $low + ($high - $low) / 4), $high - ($high - $low) / 4)}]
+        # Or the trees of all the selects of one ring would run along the same few lines.
+        expr {$::is_spine ? $nearest + int(([next_track] - 0.5) * ($high - $low) * 0.3) : $nearest}
     }]
     set net [repeat $net $from $place]
     if {[llength $sinks] > 2} { set net [buffer $net [expr {[is_leaf $sinks] ? "buf_4" : "buf_8"}] $place] }
@@ -80,6 +83,24 @@ proc thread_channels {} {
     lassign {branch buf_12} ::family ::repeater
 }
 
+# In a spine, even a few loads may lie far apart.
+proc is_wide {net} {
+    set loads [llength [$net getITerms]]
+    if {$loads > 2 * $::leaf_loads} { return 1 }
+    return [expr {$::is_spine && $loads > $::leaf_loads && [half_perimeter [sinks_of $net]] > $::span}]
+}
+
+# Tiles get a tree of their own, and so do the gates before a spine's outputs. Each would otherwise hang at the far end
+# of one that is made for the hub.
+proc kind_of {cell} {
+    if {[$cell isBlock]} { return tile }
+    if {!$::is_spine || [$cell findITerm CLK] ne "NULL" || [set output [$cell getFirstOutput]] eq "NULL" || [$output getNet] eq "NULL"} { return inner }
+    foreach pin [[$output getNet] getITerms] {
+        if {[regexp {^output\d+$} [[$pin getInst] getName]]} { return port }
+    }
+    return inner
+}
+
 # A script that sources this one may bring its own way to buffer and tie the ports.
 set has_own_ports [llength [info procs serve_ports]]
 if {$has_own_ports} serve_ports else buffer_ports
@@ -91,11 +112,10 @@ if {[llength $srams]} thread_channels
 foreach net [$::block getNets] {
     set driver [$net getFirstOutput]
     if {[$net getSigType] ne "SIGNAL" || $driver eq "NULL"} continue
-    if {[llength [$net getITerms]] <= 2 * $leaf_loads && $net ni $resets} continue
+    if {![is_wide $net] && $net ni $resets} continue
     next_track
-    # Tiles get a tree of their own, or each would hang at the far end of one that is made for the hub.
     set kinds {}
-    foreach sink [sinks_of $net] { dict lappend kinds [[[lindex $sink 0] getInst] isBlock] $sink }
+    foreach sink [sinks_of $net] { dict lappend kinds [kind_of [[lindex $sink 0] getInst]] $sink }
     dict for {- sinks} $kinds { fan_out [buffer $net buf_8 [place_of $driver]] [place_of $driver] $sinks }
 }
 estimate_parasitics -placement

@@ -15,7 +15,7 @@ from megamul_rtl.export import Block
 
 _BITS, _SHORT_BITS = 24, 16
 _SUM_BITS = _BITS + 3
-_STEERED_DIGITS = 2  # by one copy of the style
+_STEERED_DIGITS = 2  # by one copy of the style and the count
 
 STYLE = StructLayout({"short": 1, "joining": 1, "negate": 1, "top": 2 * _BITS})
 """Steady from before a command's first words. ``short`` digits have 16 bits, and are never joined."""
@@ -66,7 +66,7 @@ class SignedCarry(Block):
             {
                 "words": In(ArrayLayout(64, width)),
                 "addends": In(ArrayLayout(_BITS, width)),
-                "cycle": In(16 - (width - 1).bit_length()),  # counts the command's pieces
+                "next_cycle": In(16 - (width - 1).bit_length()),  # counts the command's pieces
                 "valid": In(5),  # bit n: there were words n cycles before the last
                 "ends": In(1),
                 "clear": In(1),
@@ -77,7 +77,7 @@ class SignedCarry(Block):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        flags = Cat(self.style.short, self.style.joining, self.style.negate)
+        flags = Cat(self.style.short, self.style.joining, self.style.negate, self.next_cycle)
         copies = [relayed(m, flags, f"relay_{n}") for n in range(-(-self._width // _STEERED_DIGITS))]
         styles = [copies[place // _STEERED_DIGITS] for place in range(self._width)]
         shorts = [style[0] for style in styles]
@@ -131,11 +131,11 @@ class SignedCarry(Block):
         """For each digit, the rows that land on it, a cycle after the words."""
         values = []
         for place, word in enumerate(self.words):
-            _, joining, negate = styles[place]
+            _, joining, negate, *cycle = styles[place]
             m.submodules[f"coefficient_{place}"] = coefficient = Coefficient()
             m.d.comb += [
                 coefficient.word.eq(word),
-                coefficient.index.eq(Cat(Const(place, 16 - len(self.cycle)), self.cycle)),
+                coefficient.index.eq(Cat(Const(place, 16 - len(cycle)), *cycle)),
                 coefficient.joining.eq(joining),
                 coefficient.negate.eq(negate),
             ]
@@ -146,7 +146,7 @@ class SignedCarry(Block):
 
         landing = []
         for place, addend in enumerate(self.addends):
-            short, joining, negate = styles[place]
+            short, joining, negate = styles[place][:3]
             bias = wire(m, Mux(short, 0, Mux(negate, half, half - 1)), "bias")
             fourth, third, second, first = line[place : place + 4]
             signed = Cat(third[48:], third[64].replicate(6), ~third[64])  # and half of B

@@ -109,12 +109,12 @@ class LineOutlet(Block):
         for _ in range(CARRY):
             valid.append(delay(m, valid[-1], 1, name="carrying", reset=True))
         began = delay(m, control.go, 1, name="began", reset=True)
-        cycle = Signal.like(carry.cycle)
-        m.d.sync += cycle.eq(Mux(began, 0, cycle + arrived))
+        cycle = Signal.like(carry.next_cycle, reset_less=True)
+        m.d.sync += cycle.eq(carry.next_cycle)
         m.d.comb += [
             carry.words.eq(Cat(spoke.words[row] for row in range(2) for spoke in self.spokes)),
             carry.addends.eq(Cat(spoke.digits[row] for row in range(2) for spoke in self.spokes)),
-            carry.cycle.eq(cycle),
+            carry.next_cycle.eq(Mux(began, 0, cycle + arrived)),
             carry.valid.eq(Cat(valid[1:])),
             carry.ends.eq(ends),
             carry.clear.eq(delay(m, began & Mux(join, ~job.last, job.first), 1, name="clear")),
@@ -125,7 +125,8 @@ class LineOutlet(Block):
         ]
 
         digits = carry.digits.as_value()
-        piece, raised = Signal(64 * self.config.lanes, reset_less=True), Signal(RAISE_BITS)
+        piece = Signal(64 * self.config.lanes, reset_less=True)
+        raised = Signal(RAISE_BITS, reset_less=True)
         with m.If(carry.clear):
             m.d.sync += raised.eq(0)
         with m.Elif(valid[-1]):
@@ -142,9 +143,10 @@ class LineOutlet(Block):
     def _ring(self, m: Module, format: Any, piece: Any, coming: Any, sent: Any) -> Any:
         """Keeps the pieces, and returns the oldest beat."""
         grains, go = self._grains, self.control.go
-        free, oldest = Signal(range(grains.units // 2)), Signal(range(grains.beats))
+        free, oldest = Signal(range(grains.units // 2)), Signal(grains.beats, reset_less=True)  # one-hot
         step_round(m, free, last=grains.last_piece(m, format), step=coming, restart=go)
-        step_round(m, oldest, last=grains.beats - 1, step=sent, restart=go)
+        with m.If(go | sent):
+            m.d.sync += oldest.eq(Mux(go, 1, oldest.rotate_left(1)))
         cells = [Signal(grains.unit_bits, name=f"cell_{n}", reset_less=True) for n in range(grains.units)]
         for number, cell in enumerate(cells):
             places = [divmod(number, piece_units(each)) for each in Format]
@@ -153,9 +155,7 @@ class LineOutlet(Block):
             with m.If(delay(m, coming & (free == owner), 1, name="takes")):
                 m.d.sync += cell.eq(Mux(format[1], parts[2], Mux(format[0], parts[1], parts[0])))
 
-        beat, ring = Signal(self.config.port_bits), Cat(cells)
-        with m.Switch(oldest):
-            for number in range(grains.beats):
-                with m.Case(number):
-                    m.d.comb += beat.eq(ring.word_select(number, len(beat)))
+        beat: Any = 0
+        for number, is_oldest in enumerate(oldest):
+            beat |= Mux(is_oldest, Cat(cells).word_select(number, self.config.port_bits), 0)
         return beat
