@@ -155,7 +155,11 @@ class LineOutlet(Block):
             with m.If(delay(m, coming & (free == owner), 1, name="takes")):
                 m.d.sync += cell.eq(Mux(format[1], parts[2], Mux(format[0], parts[1], parts[0])))
 
-        beat: Any = 0
-        for number, is_oldest in enumerate(oldest):
-            beat |= Mux(is_oldest, Cat(cells).word_select(number, self.config.port_bits), 0)
-        return beat
+        ring, bits = Cat(cells), self.config.port_bits
+        return _merged([Mux(is_oldest, ring.word_select(n, bits), 0) for n, is_oldest in enumerate(oldest)])
+
+
+def _merged(values: list[Any]) -> Any:
+    """Their OR as a tree, since synthesis keeps a chain as it is written."""
+    half = len(values) // 2
+    return _merged(values[:half]) | _merged(values[half:]) if half else values[0]
