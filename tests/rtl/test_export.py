@@ -42,6 +42,12 @@ def instances(design, module):
     )
 
 
+def copies(design, module, within):
+    """At any depth."""
+    inner = re.findall(r"^  (megamul_\w+) \S+ +\($", design.files[f"{within}.v"], re.MULTILINE)
+    return sum(1 if kind == module else copies(design, module, kind) for kind in inner)
+
+
 @pytest.mark.parametrize("preset", PRESETS)
 def test_a_preset_lints_clean(preset, tmp_path):
     lint(chip_design(PRESETS[preset]), tmp_path)
@@ -68,9 +74,8 @@ def test_a_preset_is_plain_verilog_with_one_tile(preset):
     # A deep sub-cache wraps the plain one.
     memories = datapath_of(PRESETS[preset]).memories
     deep = memories.words > MACRO_WORDS or memories.cycles_per_access > 1
-    together = memories.per_tile // memories.cycles_per_access  # in one module: a tile, or one of two regions
-    assert instances(design, "megamul_deep_sub_cache") == (together if deep else 0)
-    assert instances(design, "megamul_sub_cache") == (1 if deep else together)
+    assert copies(design, "megamul_deep_sub_cache", "megamul_tile") == (memories.per_tile if deep else 0)
+    assert copies(design, "megamul_sub_cache", "megamul_tile") == memories.per_tile
 
 
 def test_bytes_depend_on_neither_the_process_nor_its_folder_nor_another_yosys(tmp_path):

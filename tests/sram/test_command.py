@@ -33,7 +33,7 @@ def test_the_views_are_copied_beside_the_users_files(generate, tmp_path, capsys)
 def test_characterising_gives_the_liberty_its_figures_and_can_record_them(
     generate, tmp_path, monkeypatch, capsys
 ):
-    def reads(bench, condition, period, hold):
+    def reads(bench, condition, period, hold, high=None):
         return Reads(True, access=9 / condition.volts, retain=1, transition=0.25, clock_delay=0.5)
 
     monkeypatch.setattr(ReadBench, "run", reads)

@@ -32,10 +32,10 @@ def settle(values: Any, gates: Any, first: int, last: int, copies: int) -> tuple
 
 @kernel
 def gather(values: Any, nets: Any, copy: int) -> int:
-    word = 0
+    word = np.int64(0)
     for bit in range(len(nets)):
         word |= (np.int64(values[nets[bit]]) >> copy & 1) << bit
-    return word
+    return int(word)
 
 
 @kernel

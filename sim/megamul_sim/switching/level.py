@@ -21,7 +21,7 @@ _PORT = re.compile(r"^ (input|output) (?:\[(\d+):0\] )?(\w+);", re.MULTILINE)
 _Terms = list[list[tuple[int, bool]]]
 
 
-class Macro(NamedTuple):
+class PlacedMacro(NamedTuple):
     """An SRAM or a tile. Each pin has its nets, from the lowest bit."""
 
     kind: str
@@ -47,7 +47,7 @@ class Level:
             }
             for way in ("input", "output")
         )
-        self.macros: list[Macro] = []
+        self.macros: list[PlacedMacro] = []
         self._gates: dict[int, _Terms] = {}
         self._held: set[int] = set()
         self._pins: list[tuple[int, CellPin]] = []
@@ -59,7 +59,7 @@ class Level:
             if kind.startswith(library.NAME):
                 self._add_cell(kind, {pin: net for pin, (net,) in pins.items()})
             else:
-                self.macros.append(Macro(kind, pins))
+                self.macros.append(PlacedMacro(kind, pins))
         self.size = len(self._numbers)
         self._put_in_order()
         self._weigh(spef)

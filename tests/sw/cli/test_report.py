@@ -106,7 +106,7 @@ def test_the_second_datapath_is_scaled_until_it_is_routed(megamul, data):
     turbo = megamul("report --preset turbo --json").json
     assert turbo["cycles"] == megamul("bench multiply --preset turbo --json").json["multiply"]["cycles"]
     assert [key for key, basis in turbo["basis"].items() if basis == "measured"] == ["cycles"]
-    assert any(line.startswith("Nothing of the high_radix datapath has been") for line in turbo["warnings"])
+    assert any(line.startswith("No whole chip of the high_radix datapath") for line in turbo["warnings"])
     assert turbo["time_ms"] < data["time_ms"] / 5 and turbo["die_mm2"] > data["die_mm2"]
     assert cells(data, "The same work on other chips", "Cycles")["turbo"] == turbo["cycles"]
 

@@ -63,7 +63,8 @@ class SolveSupply(Scripted, OpenROAD.OpenROADStep):
 
         metrics: dict[str, float] = {"megamul__supply__watts": sum(watts.values()) - idle}
         most = currents.limits(Path(self.config["TECH_LEFS"]["nom_*"]).read_text())
-        faults, report, stresses, feeds = [], [], [], {}
+        faults, report, feeds = [], [], {}
+        stresses: list[currents.Stress] = []
         for net in ("VPWR", "VGND"):
             vias = [
                 currents.Via(lower, upper, cut, int(cuts), *map(float, figures))

@@ -90,14 +90,14 @@ class Evidence:
             )
         if any(map(self.calibration_is_older, configs)):
             found.append("Cell areas and energy were measured on older RTL. Run: megamul report --calibrate")
-        layouts = [config_of(result.config) for result in self.routed.values()]
-        unrouted = {c.datapath for c in configs if layouts and not any(same_datapath(c, r) for r in layouts)}
+        chips = [config_of(result.config) for result in self.routed.values() if result.block == "chip"]
+        unrouted = {c.datapath for c in configs if chips and not any(same_datapath(c, r) for r in chips)}
         for name in sorted(unrouted):
             found.append(
-                f"Nothing of the {name} datapath has been routed, so its clock, floorplan and wires are "
+                f"No whole chip of the {name} datapath has been signed off, so its clock and wires are "
                 "scaled from another's."
             )
-        if not any(result.block == "chip" for result in self.routed.values()):
+        if not chips:
             so_far = f", only {' and '.join(self.routed)}" * bool(self.routed)
             found.append(f"No whole chip has been routed yet{so_far}, so a real chip's clock may be lower.")
         return found

@@ -28,7 +28,7 @@ CHIPS = {
 
 @pytest.fixture
 def quick_sram(monkeypatch):
-    monkeypatch.setattr(evidence, "sram_mhz", lambda macro, corner: 1000)
+    monkeypatch.setattr(evidence, "sram_mhz", lambda macro, corner, cycles: 1000)
 
 
 def test_ranges_widen_and_the_weakest_basis_wins():
