@@ -9,7 +9,7 @@ import subprocess
 
 from megamul._cli import run
 from megamul_flow.toolset import Toolset
-from megamul_pdk import library
+from megamul_pdk import library, precheck
 from megamul_pdk.environment import Wheel
 from megamul_pdk.openroad import LAYOUT
 from megamul_pdk.tools import YOSYS
@@ -31,9 +31,15 @@ def librelane(folder, *options):
     (folder / "bin" / "yosys").write_text(_YOSYS.format(**places))
     (folder / "bin" / "yosys").chmod(0o755)
     pdk = "--manual-pdk", "--pdk-root", library.librelane_root()
-    # A whole PDK has such a file, and names it.
+    # Our settings for sky130 leave out what only these steps read. These are open_pdks' own.
     YOSYS.run("-f", "liberty -lib", "-p", "write_verilog -blackboxes cells.v", library.liberty(), cwd=folder)
-    pdk += "-c", f"CELL_VERILOG_MODELS={folder / 'cells.v'}"
+    settings = {
+        "CELL_VERILOG_MODELS": folder / "cells.v",
+        "KLAYOUT_XOR_IGNORE_LAYERS": "81/14",
+        "KLAYOUT_DRC_RUNSET": precheck.PRECHECK.folder() / "cf_precheck/drc_scripts/sky130A_mr.drc",
+        "KLAYOUT_DRC_DEFINES": "feol 1 beol 1 offgrid 1 seal 1 floating_metal 0",
+    }
+    pdk += tuple(f"--override-config={name}={value}" for name, value in settings.items())
     command = [python, "-m", "librelane", *pdk, "--run-tag", "stock", *options, folder / "config.json"]
     subprocess.run(command, env=variables, check=True)
 
@@ -43,6 +49,7 @@ def test_the_exported_lane_passes_librelanes_own_checks(sky130, tmp_path):
     librelane(tmp_path)
     metrics = json.loads((tmp_path / "runs/stock/final/metrics.json").read_text())
     counts = ["route__drc_errors", "magic__drc_error__count", "design__lvs_error__count"]
+    counts += ["klayout__drc_error__count", "antenna__violating__nets", "timing__hold_vio__count"]
     counts += ["design__xor_difference__count", "timing__setup_vio__count__corner:max_tt_025C_1v80"]
     assert {name: metrics[name] for name in counts} == dict.fromkeys(counts, 0)
     print(
