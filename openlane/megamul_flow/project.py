@@ -102,6 +102,8 @@ def write_project(block: PhysicalBlock, synthesis: Synthesis, folder: Path) -> N
             }
             for macro in block.macros
         }
+    else:
+        settings["PDN_HWIDTH"] = 4.8  # three cuts at each crossing, for a clock that no SRAM holds back
     (folder / "config.json").write_text(json.dumps(settings, indent=2) + "\n")
 
 

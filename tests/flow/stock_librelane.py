@@ -4,8 +4,10 @@ It needs klayout, ruby and netgen on PATH. With ``-s`` it prints the manual's fi
 """
 
 import json
+import re
 import shlex
 import subprocess
+from pathlib import Path
 
 from megamul._cli import run
 from megamul_flow.toolset import Toolset
@@ -44,9 +46,27 @@ def librelane(folder, *options):
     subprocess.run(command, env=variables, check=True)
 
 
+def from_lvs_on(folder):
+    """Debian's netgen cannot read a bracket in an instance's name, and needs a net on each unused pin."""
+    state = json.loads(max(folder.glob("runs/stock/*-checker-illegaloverlap/state_out.json")).read_text())
+    gates, spice = (Path(state[view]).read_text() for view in ("pnl", "spice"))
+    pins = dict(re.findall(r"\.subckt (\S+) (.*)", spice.replace("\n+", "")))
+
+    def plain(instance):
+        cell, name, joined = instance.groups()
+        unused = [pin for pin in pins.get(cell, "").split() if f".{pin}(" not in joined]
+        loose = "".join(f".{pin}(loose_{instance.start()}_{pin}), " for pin in unused)
+        return f" {cell} {re.sub(r'[][]', '_', name)} ({loose}{joined});"
+
+    (folder / "plain.v").write_text(re.sub(r" (sky130\w+) (\S+) +\(([^;]*)\);", plain, gates))
+    (folder / "state.json").write_text(json.dumps(state | {"pnl": str(folder / "plain.v")}))
+    librelane(folder, "--from", "Netgen.LVS", "--with-initial-state", folder / "state.json")
+
+
 def test_the_exported_lane_passes_librelanes_own_checks(sky130, tmp_path):
     assert run(["harden", "--block", "lane", "--export", "-o", str(tmp_path)]) == 0
-    librelane(tmp_path)
+    librelane(tmp_path, "--to", "Checker.IllegalOverlap")
+    from_lvs_on(tmp_path)
     metrics = json.loads((tmp_path / "runs/stock/final/metrics.json").read_text())
     counts = ["route__drc_errors", "magic__drc_error__count", "design__lvs_error__count"]
     counts += ["klayout__drc_error__count", "antenna__violating__nets", "timing__hold_vio__count"]
