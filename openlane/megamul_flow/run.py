@@ -11,7 +11,7 @@ from typing import Any
 from megamul_pdk import cache, library, openroad, system
 from megamul_pdk.openroad import LAYOUT
 
-from . import router_program
+from . import programs
 from .toolset import Toolset
 
 
@@ -75,8 +75,8 @@ def run_steps(
         *(("--gds", str(gds)) if gds else ()),
     ]
     variables = toolset.variables(folder / "bin") | {"PYTHONPATH": str(Path(__file__).parent)}
-    if not place_only:
-        (folder / "bin" / "router").symlink_to(router_program.path())
+    for name in () if place_only else programs.NAMES:
+        (folder / "bin" / name).symlink_to(programs.path(name))
     log = folder / "flow.log"
     steps: list[FinishedStep] = []
     started: Mapping[str, Any] = {"step": "LibreLane", "folder": folder}

@@ -43,7 +43,7 @@ class Style(NamedTuple):
 
 RADIX_2 = Style(18, 26, 0.4, 132_000)  # a lane sends some 170 wires past the hub, beside the hub's own
 ANY_MODULUS = RADIX_2._replace(fill=0.26)  # those multipliers need room for wires
-HIGH_RADIX = Style(34, 48, 0.47, 200_000, is_hypercube=True)
+HIGH_RADIX = Style(28, 40, 0.49, 200_000, is_hypercube=True)
 
 _ANY_MODULUS_UM2 = 500_000  # of cells, which a radix-2 tile has only with those multipliers
 

@@ -22,7 +22,9 @@ from .repeated import after_repair
 from .routing.steps import GridRoute, OpenRoadRoute, ShunFindings
 from .timing.estimate import PlacedClock
 from .timing.extraction import Extract
-from .timing.repair import Margins, NearSetup, RepairRouted
+from .timing.margins import Margins
+from .timing.near_setup import NearSetup
+from .timing.repair import RepairRouted
 from .timing.signoff import ChipTiming, TileTiming
 from .views.picture import Picture
 from .views.steps import StreamOut, WriteAbstract, WriteModels
@@ -64,7 +66,7 @@ def level(*, is_tile: bool, netgen: bool, place_only: bool) -> list[Any]:
     if place_only:
         return [*placing, PlacedClock]
     timing = TileTiming if is_tile else ChipTiming
-    return placing + _finishing(timing, late_clocks=not is_tile, netgen=netgen)
+    return placing + _finishing(timing, netgen=netgen)
 
 
 def caravel(*, is_bank: bool, netgen: bool, place_only: bool) -> list[Any]:
@@ -81,17 +83,16 @@ def _finishing(
     timing: Any,
     *,
     route: Any = GridRoute,
-    late_clocks: bool = False,
     views: Sequence[Any] = (),
     magic: bool = False,
     netgen: bool,
 ) -> list[Any]:
     """From a placed design to a checked GDS.
 
-    Hold and slews are repaired on the real wires: until they have a margin at the extreme corners, and again
-    while sign-off finds a failure at another. Wires that break a design rule get one more route.
+    Timing and slews are repaired on the real wires: until they have a margin at the extreme corners, and
+    again while sign-off finds a failure at another. Wires that break a design rule get one more route.
     """
-    repair = [RepairRouted, *map(after_repair, (route, Extract, Margins))]
+    repair = [NearSetup, RepairRouted, *map(after_repair, (route, Extract, Margins))]
     finishing = [
         OpenROAD.CheckAntennas,
         SolveSupply,
@@ -107,7 +108,6 @@ def _finishing(
         route,
         Extract,
         Margins,
-        *([NearSetup] if late_clocks else []),
         *repair * _QUICK_ROUNDS,
         timing,
         *[*repair, after_repair(timing)] * _FULL_ROUNDS,

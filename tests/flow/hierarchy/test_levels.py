@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from layouts import with_metrics
-from megamul_flow import router_program
+from megamul_flow import programs
 from megamul_flow.block import PhysicalBlock, sram_mhz
 from megamul_flow.harden import find_signed_off, harden
 from megamul_flow.hierarchy.project import write_chip
@@ -148,7 +148,7 @@ def run_chip(folder, until):
 
 def test_a_register_that_fails_setup_after_routing_is_clocked_later(late_input):
     listed = next(step.folder for step in late_input if step.id == "Megamul.NearSetup")
-    ((pin, lacking_ns),) = slacks.read_rows(listed / "max_tt_025C_1v80.tsv")["late_clock"]
+    ((pin, lacking_ns),) = slacks.read_rows(listed / "figures.tsv")["late_clock"]
     assert re.match(r"beat\W+3\W", pin)
     assert float(lacking_ns) > 0.25  # the margin, so its slack was negative
 
@@ -157,13 +157,19 @@ def test_a_register_that_fails_setup_after_routing_is_clocked_later(late_input):
     assert metrics["timing__hold__ws__corner:min_ff_n40C_1v95"] > 0
 
 
+def after_each_route(command, folder, monkeypatch):
+    paths = {name: programs.path(name) for name in programs.NAMES}
+    router = folder / "router"
+    router.write_text(f'#!/bin/sh\n"{paths["router"]}" "$@"\n{command}\n')
+    router.chmod(0o755)
+    monkeypatch.setattr(programs, "path", (paths | {"router": router}).get)
+
+
 def test_a_wire_that_breaks_a_design_rule_is_routed_again(chip, layout, tmp_path, monkeypatch):
     """A patch beside one wire stands for a rule that the router does not know."""
-    router, patch = tmp_path / "router", r"0,/met3 ( [0-9]* [0-9]* ) ( [^)]*)/s//& RECT ( 0 0 100 400 )/"
+    patch = r"0,/met3 ( [0-9]* [0-9]* ) ( [^)]*)/s//& RECT ( 0 0 100 400 )/"
     spoil = f"""[ -s "$1/findings.txt" ] || sed -i '{patch}' "$1/wires.def\""""
-    router.write_text(f'#!/bin/sh\n"{router_program.path()}" "$@"\n{spoil}\n')
-    router.chmod(0o755)
-    monkeypatch.setattr(router_program, "path", lambda: router)
+    after_each_route(spoil, tmp_path, monkeypatch)
     write_chip(chip, synthesise(chip), find_signed_off(chip.tile), tmp_path / "project")
 
     steps = run_chip(tmp_path, until=None)
@@ -172,10 +178,7 @@ def test_a_wire_that_breaks_a_design_rule_is_routed_again(chip, layout, tmp_path
 
 
 def test_a_run_stops_as_soon_as_routing_leaves_violations(late_input, tmp_path, monkeypatch):
-    router = tmp_path / "router"
-    router.write_text(f'#!/bin/sh\n"{router_program.path()}" "$@"\necho %OL_METRIC_I route__drc_errors 2\n')
-    router.chmod(0o755)
-    monkeypatch.setattr(router_program, "path", lambda: router)
+    after_each_route("echo %OL_METRIC_I route__drc_errors 2", tmp_path, monkeypatch)
     routed = next(step.folder for step in late_input if step.id == "Megamul.Route")
     (routed / "finished.json").unlink()
 

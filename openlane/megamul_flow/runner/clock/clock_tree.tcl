@@ -38,13 +38,30 @@ proc middle {sinks} {
     return [lindex [lsort -integer -index 1 $ranked] 0 0]
 }
 
+# A cut across the channels moves to the nearest slot. An SRAM then shares a branch with all the registers that read it.
+set plain_srams [lmap macro $srams { expr {[bank_of $macro] eq "" ? $macro : [continue]} }]
+proc between_srams {cut low high} {
+    foreach macro $::plain_srams {
+        set box [$macro getBBox]
+        if {$cut < [$box xMin] || $cut > [$box xMax]} continue
+        set slots [list [expr {[$box xMin] - 12000}] [expr {[$box xMax] + 12000}]]
+        if {$cut > [mean $slots]} { set slots [lreverse $slots] }
+        foreach slot $slots {
+            if {$low < $slot && $slot < $high} { return $slot }
+        }
+    }
+    return $cut
+}
+
 # Large parts are halved by length, and small ones by count so that the leaves are full.
 proc halves {sinks} {
     set axis [longer_axis $sinks]
     set sinks [lsort -integer -index $axis $sinks]
     set leaves [expr {([llength $sinks] + $::leaf_loads - 1) / $::leaf_loads}]
     if {[tcl::mathfunc::max {*}[size $sinks]] > $::span || $leaves == 1} {
-        set last [lsearch -bisect -integer -index $axis $sinks [mean [extent $sinks $axis]]]
+        set cut [mean [set ends [extent $sinks $axis]]]
+        if {$axis == 1} { set cut [between_srams $cut {*}$ends] }
+        set last [lsearch -bisect -integer -index $axis $sinks $cut]
     } else {
         set last [expr {[llength $sinks] * ($leaves / 2) / $leaves - 1}]
     }
@@ -164,11 +181,8 @@ foreach gate [dict get $loads gates] {
     if {[bank_of $gate] eq ""} { lappend gated [gated_branch $gate] } else { set bank_gates([bank_of $gate]) $gate }
 }
 set far [lmap tile [dict get $loads tiles] { tile_branch $tile }]
-set plain_srams {}
 foreach macro $srams {
-    if {[set bank [bank_of $macro]] eq ""} { lappend plain_srams $macro } else {
-        lappend far [bank_branch $macro $bank_gates($bank) $bank_sinks($bank)]
-    }
+    if {[set bank [bank_of $macro]] ne ""} { lappend far [bank_branch $macro $bank_gates($bank) $bank_sinks($bank)] }
 }
 
 set port [lrange [[$::block findBTerm $::env(CLOCK_PORT)] getFirstPinLocation] 1 2]

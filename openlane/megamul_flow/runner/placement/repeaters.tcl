@@ -9,7 +9,9 @@ set family branch
 set repeater buf_12
 set leaf_loads 20
 set leaf_size [expr {$span / 2}]
-set is_spine [expr {![llength $srams] && [$::block findBTerm m_axis_data_tvalid] ne "NULL"}]
+# A script that sources this one may bring its own way to buffer and tie the ports.
+set has_own_ports [llength [info procs serve_ports]]
+set is_spine [expr {![llength $srams] && !$has_own_ports}]
 
 proc halves {sinks} {
     set sinks [lsort -integer -index [longer_axis $sinks] $sinks]
@@ -101,8 +103,6 @@ proc kind_of {cell} {
     return inner
 }
 
-# A script that sources this one may bring its own way to buffer and tie the ports.
-set has_own_ports [llength [info procs serve_ports]]
 if {$has_own_ports} serve_ports else buffer_ports
 # A reset has the least time of all that reaches a tile, since it fans out inside.
 set resets [lmap cell [$::block getInsts] {

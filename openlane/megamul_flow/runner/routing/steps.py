@@ -50,7 +50,7 @@ class GridRoute(Scripted, OpenROAD.OpenROADStep):
     sources = (
         _HERE / "routing_problem.tcl",
         _HERE / "routed.tcl",
-        _FLOW / "router_program.py",
+        _FLOW / "programs.py",
         *sorted((_FLOW / "router").iterdir()),
     )
 

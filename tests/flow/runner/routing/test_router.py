@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from megamul_flow import router_program
+from megamul_flow import programs
 
 SITE, ROW = 460, 2720
 LIBRARY = """\
@@ -33,7 +33,9 @@ def route(tmp_path):
         lines += [f"net n{a}_{b} 0 terminal {a} X terminal {b} A" for a, b in nets]
         (tmp_path / "problem.txt").write_text(LIBRARY + "\n".join([*lines, *more]))
         checkpoint = [(tmp_path / "routes.bin").rename(tmp_path / "before.bin")] if resume else []
-        done = subprocess.run([router_program.path(), tmp_path, *checkpoint], capture_output=True, text=True)
+        done = subprocess.run(
+            [programs.path("router"), tmp_path, *checkpoint], capture_output=True, text=True
+        )
         return done.returncode, done.stdout
 
     return run
