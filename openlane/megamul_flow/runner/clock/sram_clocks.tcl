@@ -24,13 +24,39 @@ proc neighbours_arrival {macro reach} {
     return [mean $times]
 }
 
-# A buffer of the tree that is early enough, and no more: what the macro shares with its registers does not vary.
+# The outputs of the buffers on the clock's way to a pin, from the last back to the first.
+proc upstream {pin} {
+    set way {}
+    while {$pin ne "NULL" && [set driver [[$pin getNet] getFirstOutput]] ne "NULL"} {
+        lappend way $driver
+        set pin [[$driver getInst] findITerm A]
+    }
+    return $way
+}
+
+# Of the registers along a macro, the one nearest to its pin.
+proc register_for {pin} {
+    set box [[$pin getInst] getBBox]
+    set place [place_of $pin]
+    set ranked [lmap sink $::sinks {
+        set is_beyond [expr {[lindex $sink 1] < [$box xMin] || [lindex $sink 1] > [$box xMax]}]
+        list [lindex $sink 0] [expr {[distance [lrange $sink 1 2] $place] + $is_beyond * $::span}]
+    }]
+    return [lindex [lsort -real -index 1 $ranked] 0 0]
+}
+
+# A buffer of the tree that is early enough, and shares the most of that register's way: what they share does not vary.
 proc source_for {pin wanted} {
     set place [place_of $pin]
+    set theirs [upstream [register_for $pin]]
     set ranked [lmap {source at time} $::sources {
-        set apart [distance $at $place]
-        set late [expr {$time + 0.13 + 0.18e-6 * $apart - $wanted}]
-        list $source [expr {max($late, -0.2 * $late) + 0.05e-6 * $apart + 100 * ($apart > 1.2 * $::span)}]
+        if {[set apart [distance $at $place]] > 3 * $::span} continue
+        set late [expr {max(0, $time + 0.13 + 0.18e-6 * $apart - $wanted)}]
+        foreach fork [list $source {*}[upstream [[$source getInst] findITerm A]]] {
+            if {$fork in $theirs} break
+        }
+        set unshared [expr {max(0, $wanted - [arrival $fork])}]
+        list $source [expr {$late + 0.3 * $unshared + 0.05e-6 * $apart + 100 * ($apart > 1.2 * $::span)}]
     }]
     return [lindex [lsort -real -index 1 $ranked] 0 0]
 }
