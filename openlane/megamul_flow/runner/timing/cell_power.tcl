@@ -1,9 +1,9 @@
-# The power of each cell, into loads.tsv. The timer takes up to a millisecond for one, so where a kind of cell is
-# common, an even sample is measured and the rest get its mean.
-set most_measured 300
-
+# The power of each cell, into loads.tsv. The timer takes up to a millisecond for one, so in a large design an even
+# sample of each kind of cell is measured, and the rest get its mean.
 set_power_activity -global -activity $::env(_ACTIVITY)
-foreach cell [sta::network_leaf_instances] {
+set all [sta::network_leaf_instances]
+set most_measured [expr {[llength $all] > 30000 ? 300 : Inf}]
+foreach cell $all {
     if {[$cell liberty_cell] ne "NULL"} { lappend kinds([$cell liberty_cell]) $cell }
 }
 
