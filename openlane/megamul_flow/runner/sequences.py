@@ -94,7 +94,7 @@ def _finishing(
     """
     repair = [NearSetup, RepairRouted, *map(after_repair, (route, Extract, Margins))]
     finishing = [
-        OpenROAD.CheckAntennas,
+        checks.Antennas,
         SolveSupply,
         *views,
         StreamOut,

@@ -157,6 +157,19 @@ def test_a_register_that_fails_setup_after_routing_is_clocked_later(late_input):
     assert metrics["timing__hold__ws__corner:min_ff_n40C_1v95"] > 0
 
 
+def test_the_slowest_net_of_a_path_that_fails_setup_is_listed_for_a_buffer(chip, layout, tmp_path):
+    write_chip(chip, synthesise(chip), find_signed_off(chip.tile), tmp_path / "project")
+    port = "[get_ports {m_axis_data_tdata[5]}]"
+    with (tmp_path / "project" / "signoff.sdc").open("a") as constraints:
+        constraints.write(f"set_load 1 {port}\nset_output_delay {{*}}$border $period {port}\n")
+
+    listed = run_chip(tmp_path, until="Megamul.NearSetup")[-1]
+    ((driver,),) = slacks.read_rows(listed.folder / "figures.tsv")["overloaded"]
+    cell, _, pin = driver.rpartition("/")
+    netlist = Path(listed.state["nl"]).read_text().replace("\\", "")
+    assert re.search(rf"{re.escape(cell)} +\([^;]*\.{pin}\(m_axis_data_tdata\[5]\)", netlist)
+
+
 def after_each_route(command, folder, monkeypatch):
     paths = {name: programs.path(name) for name in programs.NAMES}
     router = folder / "router"

@@ -1,4 +1,4 @@
-"""The steps that check the final GDS."""
+"""The steps that check the routed wires and the final GDS."""
 
 import json
 import os
@@ -48,6 +48,12 @@ def _drc_metrics(step: Any, found: list[str]) -> dict[str, object]:
 
 def _threads(step: Any) -> int:
     return int(step.config["DRT_THREADS"] or 1)
+
+
+class Antennas(Scripted, OpenROAD.CheckAntennas):
+    id = OpenROAD.CheckAntennas.id
+    sources = (_HERE / "antennas.tcl",)
+    config_vars = OpenROAD.CheckAntennas.config_vars + _THREADS
 
 
 class MacroGeometry(Step):

@@ -12,6 +12,7 @@ from . import slacks
 from .corners import AtCorners, Run, corner_of
 
 _HERE = Path(__file__).parent
+_FAILING = "megamul__coupled_hold__count"
 
 # Less hold slack than this is repaired too, for the corners between and for the wires that a repair moves.
 # Those to a tile are long, and move the most.
@@ -42,13 +43,14 @@ class Margins(AtCorners):
             "_LATE_SPEF": spefs["late_*"],
             "_LISTS_OVERLOADED": int(not is_spine and not is_later),
         }
+        # The tiles' clock has more wire than the spine's, so while hold fails either extreme may be worst.
+        both_wires = is_spine and state_in.metrics.get(_FAILING, 1)
         runs = {}
         near, near_at_tile = (_LATER_NS, _LATER_NS) if is_later else (_NEAR_NS, _NEAR_AT_TILE_NS)
         for process in near:
             margins = {"_MARGIN": near[process], "_TILE_MARGIN": near_at_tile[process]}
             runs[f"coupled_{process}"] = Run(corner_of(self.config, "nom", process), margins | coupled)
-            # The tiles' clock has more wire than the spine's, so either extreme may be worst.
-            for wires in ("min", "max") if is_spine else ("max",) * (is_later and process == "ss"):
+            for wires in ("min", "max") if both_wires else ("max",) * (is_later and process == "ss"):
                 runs[f"{wires}_{process}"] = Run(
                     corner_of(self.config, wires, process), margins | {"_LISTS_OVERLOADED": 1}
                 )
@@ -63,4 +65,4 @@ class Margins(AtCorners):
             failing += [f"{process}\t{pin}\t{ns}\n" for pin, ns in worst.items() if float(ns) < 0]
         Path(self.step_dir, "hold.rpt").write_text("".join(failing))
         figures = {run: librelane.common.Path(str(file)) for run, file in files.items()}
-        return {FIGURES: figures}, metrics | {"megamul__coupled_hold__count": len(failing)}
+        return {FIGURES: figures}, metrics | {_FAILING: len(failing)}

@@ -65,8 +65,31 @@ proc amid_detour {net from to} {
     return [lindex [lsort -integer -index 1 $bends] end 0]
 }
 
+# Where repeaters would stand on a straight way that needs several. Nothing, if it is short or a macro is in the way.
+set span 700000
+proc stations {from to} {
+    set hops [expr {[distance $from $to] / $::span + 1}]
+    set places {}
+    for {set hop 1} {$hops > 2 && $hop < $hops} {incr hop} {
+        lappend places [lmap start $from end $to { expr {$start + ($end - $start) * $hop / $hops} }]
+        if {[is_on_macro [lindex $places end]]} { return {} }
+    }
+    return $places
+}
+
+# Each repeater takes the sinks that are nearer to it than to the one before.
+proc repeat_at {places cell from sinks} {
+    foreach place $places {
+        set sinks [lmap sink $sinks {
+            expr {[distance $place [place_of $sink]] < [distance $from [place_of $sink]] ? $sink : [continue]}
+        }]
+        insert $cell [[lindex $sinks end] getNet] $sinks $place 1
+        set from $place
+    }
+}
+
 # A macro's input has a tighter limit than a cell's, and gets a buffer of its own. Otherwise a weak driver gets a strong
-# one, and a strong one hands the further half of its sinks to a repeater.
+# one. A strong one gets a row of repeaters, or on a shorter way hands the further half of its sinks to one.
 proc relieve {net overloaded} {
     set kind sky130_fd_sc_hd__[expr {[$net getSigType] eq "CLOCK" ? "clkbuf" : "buf"}]
     set driver [$net getFirstOutput]
@@ -91,6 +114,10 @@ proc relieve {net overloaded} {
     set sinks [lmap sink [lsort -integer -index 1 $ranked] { lindex $sink 0 }]
     if {![regexp {(buf|inv)_(8|12|16)$} [cell_of $driver]]} {
         insert ${kind}_8 $net $sinks $from 1
+        return
+    }
+    if {[llength [set places [stations $from [place_of [lindex $sinks end]]]]]} {
+        repeat_at $places ${kind}_8 $from $sinks
         return
     }
     set sinks [lrange $sinks [expr {[llength $sinks] / 2}] end]

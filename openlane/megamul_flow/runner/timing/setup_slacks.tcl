@@ -35,7 +35,7 @@ set late {}
 foreach path [find_timing_paths -path_delay max -slack_max $margin -group_path_count $::env(_MOST) -sort_by_slack] {
     set ns [buffer_slow_nets $path [expr {$margin - [$path slack] * 1e9}]]
     # A read would only need as much more delay for its hold.
-    if {[string match */dout1* [get_full_name [$path startpoint]]]} continue
+    if {[string match */dout1* [get_full_name [get_property $path startpoint]]]} continue
     set cell [[$path pin] instance]
     if {$ns > 0 && [string match *dfx* [[$cell cell] name]] && ![dict exists $late $cell]} { dict set late $cell $ns }
 }
