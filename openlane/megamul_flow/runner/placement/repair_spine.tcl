@@ -20,10 +20,12 @@ repair_timing -setup -verbose -skip_last_gasp -skip_gate_cloning -skip_pin_swap
 
 # That can strip a wire of several repeaters in a row, which leaves it slower than it was with them.
 foreach net [$::block getNets] {
-    if {[llength [set pins [$net getITerms]]] != 2 || [set driver [$net getFirstOutput]] eq "NULL"} continue
-    set sink [lindex $pins [expr {[lindex $pins 0] eq $driver}]]
-    set ends [list [place_of $driver] [place_of $sink]]
-    if {[distance {*}$ends] > 2 * $span} { $sink connect [repeat $net {*}$ends] }
+    if {[llength [set pins [$net getITerms]]] ni {2 3} || [set driver [$net getFirstOutput]] eq "NULL"} continue
+    set sinks [lsearch -all -inline -exact -not $pins $driver]
+    set ends [list [place_of $driver] [place_of [lindex $sinks 0]]]
+    if {[distance {*}$ends] <= 2 * $span || [distance [lindex $ends 1] [place_of [lindex $sinks end]]] > $span} continue
+    set repeated [repeat $net {*}$ends]
+    foreach sink $sinks { $sink connect $repeated }
 }
 estimate_parasitics -placement
 report_checks -path_delay max -fields {fanout cap slew} -group_path_count 200 > $::env(STEP_DIR)/paths.rpt

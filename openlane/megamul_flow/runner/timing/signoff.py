@@ -47,7 +47,7 @@ class ChipTiming(AtCorners):
 
     def _settings(self, run: str) -> dict[str, object]:
         return {
-            "_PARTS": [*self.parts, *(["clock", "power"] if run.startswith("nom_") else [])],
+            "_PARTS": [*self.parts, *(["power"] if run.startswith("nom_") else [])],
             "_ACTIVITY": ACTIVITY,
             "_SLEWS": list(tile_model.SLEWS),
             "_LOADS": list(tile_model.LOADS),
@@ -67,9 +67,6 @@ class ChipTiming(AtCorners):
         yield "megamul__inner_period", self._inner_period(rows)
         for leakage, _ in rows["power"]:
             yield "megamul__leakage", float(leakage)
-        for times in rows["clock"]:
-            for name, time in zip(("min", "mean", "max"), times, strict=True):
-                yield f"megamul__clock_arrival__{name}", float(time)
 
     def _summary(self, rows: Mapping[str, slacks.Table]) -> Iterator[str]:
         for run, found in rows.items():
