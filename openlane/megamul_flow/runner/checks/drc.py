@@ -6,6 +6,7 @@ By hand, in the flow's environment: ``python -m runner.checks.drc LAYOUT.gds``. 
 import argparse
 import sys
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -39,7 +40,8 @@ def check(top: db.Cell, *, threads: int = 1, adds_li1: bool = False) -> list[str
     rows.fold_rails()
     _mark_bare_cuts(top)
     lines = {_line(*finding) for finding in found}
-    for more in windows.over(top, _WINDOW, lambda window: _check_window(top, window, insides), threads):
+    layers = [RAIL_CONTACTS, *(each.layer for each in (*METALS, *CUTS)), *map(_bare, CUTS)]
+    for more in windows.over(top, _WINDOW, layers, partial(_check_window, insides=insides), threads):
         lines.update(more)
     return sorted(lines - inherited)
 
@@ -70,10 +72,10 @@ def _line(rule: str, box: db.Box) -> str:
     return f"{rule}\t" + " ".join(f"{nm / 1000:.3f}" for nm in (box.left, box.bottom, box.right, box.top))
 
 
-def _check_window(top: db.Cell, window: db.Box, insides: list[db.Box]) -> list[str]:
+def _check_window(flat: db.Cell, window: db.Box, insides: list[db.Box]) -> list[str]:
     """What is found outside the window, or where a tile was cut open, may be for want of the shapes there."""
     around = window.enlarged(_HALO, _HALO)
-    drawn = {each.layer: shapes(top, each.layer, around).merge() for each in (*METALS, *CUTS)}
+    drawn = {each.layer: shapes(flat, each.layer, around).merge() for each in (*METALS, *CUTS)}
     broken = [
         (f"{metal.name} {rule}", markers)
         for metal in METALS
@@ -82,9 +84,9 @@ def _check_window(top: db.Cell, window: db.Box, insides: list[db.Box]) -> list[s
     ]
     for cut in CUTS:
         if not drawn[cut.layer].is_empty():
-            rules = _cut_rules(cut, drawn, shapes(top, _bare(cut), around))
+            rules = _cut_rules(cut, drawn, shapes(flat, _bare(cut), around))
             broken += [(f"{cut.name} {rule}", markers) for rule, markers in rules]
-    strips = shapes(top, RAIL_CONTACTS, around).sized(db.Vector(0, MCON.spacing))
+    strips = shapes(flat, RAIL_CONTACTS, around).sized(db.Vector(0, MCON.spacing))
     broken.append(("mcon too near those of a rail", drawn[MCON.layer].overlapping(strips)))
 
     lines = []

@@ -1,8 +1,9 @@
 """Cuts a layout into squares, so that work on it takes linear time and little memory, on several cores."""
 
 import multiprocessing
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from itertools import chain, product
 from typing import Any, TypeVar
 
 from klayout import db
@@ -11,31 +12,50 @@ from .layers import Layer
 
 T = TypeVar("T")
 
+# A search among millions of placements is slow wherever they crowd, so one serves this many squares each way.
+_BLOCK = 5
+
 _jobs: list[Any] = []  # a forked worker inherits the layout here, which could not be pickled
 
 
-def over(top: db.Cell, side: int, job: Callable[[db.Box], T], threads: int) -> Iterator[T]:
-    """The job's result for each square of a grid through the origin."""
+def over(
+    top: db.Cell, side: int, layers: Sequence[Layer], job: Callable[[db.Cell, db.Box], T], threads: int
+) -> Iterator[T]:
+    """The job's result for each square of a grid through the origin.
+
+    It gets a flat cell with those layers, which is whole for a tenth of a side around the square.
+    """
     top.layout().update()
     die = top.bbox()
-    squares = [
-        (x * side, y * side, (x + 1) * side, (y + 1) * side)
-        for x in range(die.left // side, die.right // side + 1)
-        for y in range(die.bottom // side, die.top // side + 1)
-    ]
-    _jobs[:] = [job]
+    columns, rows = _spans(die.left // side, die.right // side), _spans(die.bottom // side, die.top // side)
+
+    def in_block(xs: range, ys: range) -> list[T]:
+        squares = [db.Box(0, 0, side, side).moved(x * side, y * side) for x in xs for y in ys]
+        around = (squares[0] + squares[-1]).enlarged(side // 10, side // 10)
+        layout = db.Layout(False)
+        flat = layout.create_cell("flat")
+        for layer in layers:
+            found = top.begin_shapes_rec_touching(top.layout().layer(*layer), around)
+            flat.shapes(layout.layer(*layer)).insert(found)
+        return [job(flat, square) for square in squares]
+
+    _jobs[:] = [in_block]
     try:
         if threads == 1:
-            yield from map(_run, squares)
+            yield from chain.from_iterable(map(_run, product(columns, rows)))
         else:
             with ProcessPoolExecutor(threads, multiprocessing.get_context("fork")) as pool:
-                yield from pool.map(_run, squares, chunksize=8)
+                yield from chain.from_iterable(pool.map(_run, product(columns, rows)))
     finally:
         _jobs.clear()
 
 
-def _run(square: tuple[int, int, int, int]) -> Any:
-    return _jobs[0](db.Box(*square))
+def _spans(first: int, last: int) -> list[range]:
+    return [range(start, min(start + _BLOCK, last + 1)) for start in range(first, last + 1, _BLOCK)]
+
+
+def _run(block: tuple[range, range]) -> Any:
+    return _jobs[0](*block)
 
 
 def shapes(cell: db.Cell, layer: Layer, touching: db.Box | None = None) -> db.Region:

@@ -12,7 +12,7 @@ from .windows import shapes
 
 Probe = tuple[str, Layer, int, int]  # a name, without commas, for the wire on this layer at this point
 
-_WINDOW = 100_000
+_WINDOW = 120_000
 _POLY, _POLY_RESISTOR, _LICON = (66, 20), (66, 15), (66, 44)
 _GATE, _GATE_CONTACT, _WELL_CONTACT, _SUBSTRATE_CONTACT, SUBSTRATE = ((1000, purpose) for purpose in range(5))
 _LABELS = {(layer[0], 5): layer for layer in (NWELL, *STACK[::2])} | {(64, 59): SUBSTRATE}
@@ -84,19 +84,19 @@ def across(top: db.Cell, probes: Iterable[Probe], threads: int) -> Iterator[list
     for probe in probes:
         inside[probe[2] // _WINDOW, probe[3] // _WINDOW].append(probe)
 
-    def trace(window: db.Box) -> list[list[str]]:
-        drawn = {layer: shapes(top, layer, window) for layer in stack}
+    def trace(flat: db.Cell, window: db.Box) -> list[list[str]]:
+        drawn = {layer: shapes(flat, layer, window) for layer in stack}
         here = list(inside.get((window.left // _WINDOW, window.bottom // _WINDOW), ()))
         for edge in db.Polygon(window).each_edge():
             line = edge.bbox().enlarged(1, 1)
             for layer in stack:
                 if not drawn[layer].is_empty():
-                    for crossing in (shapes(top, layer, line) & db.Region(line)).each():
+                    for crossing in (shapes(flat, layer, line) & db.Region(line)).each():
                         at = crossing.bbox().center()
                         here.append((f"{layer[0]}/{layer[1]} {at.x} {at.y}", layer, at.x, at.y))
         return joined(drawn, [stack], here) if here else []
 
-    for groups in windows.over(top, _WINDOW, trace, threads):
+    for groups in windows.over(top, _WINDOW, stack, trace, threads):
         yield from groups
 
 

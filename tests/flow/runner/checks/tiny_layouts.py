@@ -16,7 +16,7 @@ from runner.views.stream_out import stream_out
 
 PDK = Path(sys.argv[1])
 CELLS = PDK / "libs.ref/sky130_fd_sc_hd"
-EDGE = 600_000  # windows of both DRC and LVS meet here
+EDGE = 600_000  # blocks of windows meet here, for both DRC and LVS
 found = {}
 
 
