@@ -112,7 +112,7 @@ def measure(
             findings[macro][rule] = count
     _, _, width, height = map(float, metrics["design__die__bbox"].split())
     macros = Counter(cell for cell in synthesis.instances.values() if cell in block.macros)
-    leakage_mw = 1000 * by_corner("megamul__leakage", ["nom"])["tt"][0]
+    leakage_mw = 1000 * metrics[f"megamul__leakage__corner:nom_{library.CORNERS['tt']}"]
     optional: dict[str, Any] = {}
     if macros or (tile and tile.macros):
         optional["fmax_with_parasitics_mhz"] = round(1000 / max(by_corner(period)["tt"]), 1)

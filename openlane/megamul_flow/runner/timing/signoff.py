@@ -46,8 +46,10 @@ class ChipTiming(AtCorners):
         return {FIGURES: state_in[FIGURES] | figures} | self._models(rows), metrics
 
     def _settings(self, run: str) -> dict[str, object]:
+        # What is constrained and extracted is the same at each corner of the process.
+        extras = {"coverage": "_tt_" in run, "power": run == self.config["DEFAULT_CORNER"]}
         return {
-            "_PARTS": [*self.parts, *(["power"] if run.startswith("nom_") else [])],
+            "_PARTS": [*self.parts, *(part for part, wanted in extras.items() if wanted)],
             "_ACTIVITY": ACTIVITY,
             "_SLEWS": list(tile_model.SLEWS),
             "_LOADS": list(tile_model.LOADS),

@@ -96,11 +96,13 @@ foreach check {setup hold} bound {max min} {
 row slews [sta::max_slew_violation_count]
 list_overloaded
 
-if {![check_setup -verbose -unconstrained_endpoints -no_clock -loops > $folder/unconstrained.rpt]} {
-    row untimed "see unconstrained.rpt"
-}
-foreach {- name} [regexp -all -inline -line {^ (\S+)$} [printed report_parasitic_annotation -report_unannotated]] {
-    if {[fans_out [sta::find_pin $name]]} { row untimed "$name drives a wire that was not extracted" }
+if {[wanted coverage]} {
+    if {![check_setup -verbose -unconstrained_endpoints -no_clock -loops > $folder/unconstrained.rpt]} {
+        row untimed "see unconstrained.rpt"
+    }
+    foreach {- name} [regexp -all -inline -line {^ (\S+)$} [printed report_parasitic_annotation -report_unannotated]] {
+        if {[fans_out [sta::find_pin $name]]} { row untimed "$name drives a wire that was not extracted" }
+    }
 }
 foreach gate [get_cells -quiet -filter "ref_name =~ *dlclk*"] {
     set enable [$gate find_pin GATE]
