@@ -71,9 +71,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("digits", nargs="?", type=int, default=1_000_000)
     parser.add_argument("--preset", default="turbo")
-    parser.add_argument(
-        "--clock-mhz", type=float, default=133, help="by default turbo's, as reports scale it"
-    )
+    parser.add_argument("--clock-mhz", type=float, default=150, help="by default that of turbo's layout")
     options = parser.parse_args()
     if options.digits < 1 or options.clock_mhz <= 0:
         parser.error("the digits and the clock must be positive")

@@ -66,18 +66,17 @@ def test_turbo(megamul):
 
 
 @pytest.mark.parametrize(
-    ("preset", "row"), [("fast", "that its SRAM allows |"), ("shuttle", "and signed off |")]
+    ("preset", "row"),
+    [("turbo", "signed off whole** |"), ("fast", "that its SRAM allows |"), ("shuttle", "and signed off |")],
 )
 def test_the_routed_chips(megamul, preset, row):
     report = megamul(f"report --preset {preset}")
     keys = ("time_ms", "clock_mhz", "slow_clock_mhz", "core_mm2", "energy_mj", "million_operations_usd")
     assert rounded(after("README.md", row)) == [report[key] for key in keys]
     assert report["core_mm2"] == pytest.approx(result(preset)["area_mm2"], rel=0.001)
-    if preset == "fast":
-        assert rounded(after("README.md", "through 128 pins, `fast` takes")) == [
-            report["pin_limited_time_ms"]
-        ]
-    else:
+    if words := {"turbo": "through 128 data pins |", "fast": "through 128 pins, `fast` takes"}.get(preset):
+        assert rounded(after("README.md", words)) == [report["pin_limited_time_ms"]]
+    if preset != "fast":
         clocks = ("clock_mhz", "slow_clock_mhz")
         assert [report[key] for key in clocks] == [result(preset)[key] for key in clocks]
 

@@ -102,11 +102,12 @@ def test_the_papers_tables_follow_from_its_formulas(data):
 
 
 @pytest.mark.slow
-def test_the_second_datapath_is_scaled_until_it_is_routed(megamul, data):
+def test_the_second_datapath_rests_on_its_own_layout(megamul, data):
     turbo = megamul("report --preset turbo --json").json
     assert turbo["cycles"] == megamul("bench multiply --preset turbo --json").json["multiply"]["cycles"]
-    assert [key for key, basis in turbo["basis"].items() if basis == "measured"] == ["cycles"]
-    assert any(line.startswith("No whole chip of the high_radix datapath") for line in turbo["warnings"])
+    measured = {key for key, basis in turbo["basis"].items() if basis == "measured"}
+    assert measured == {"core_mm2", "clock_mhz", "slow_clock_mhz", "cycles", "time_ms"}
+    assert turbo["package"] == "flip-chip"
     assert turbo["time_ms"] < data["time_ms"] / 5 and turbo["die_mm2"] > data["die_mm2"]
     assert cells(data, "The same work on other chips", "Cycles")["turbo"] == turbo["cycles"]
 
