@@ -18,9 +18,6 @@ from ..geometry.rows import RAIL_CONTACTS, Rows, children, placements, without_c
 from ..geometry.windows import shapes
 from . import row_rules
 
-_WINDOW = 120_000
-_HALO = 3500  # more than any rule reaches
-
 
 @without_collector()
 def check(top: db.Cell, *, threads: int = 1, adds_li1: bool = False) -> list[str]:
@@ -41,7 +38,7 @@ def check(top: db.Cell, *, threads: int = 1, adds_li1: bool = False) -> list[str
     _mark_bare_cuts(top)
     lines = {_line(*finding) for finding in found}
     layers = [RAIL_CONTACTS, *(each.layer for each in (*METALS, *CUTS)), *map(_bare, CUTS)]
-    for more in windows.over(top, _WINDOW, layers, partial(_check_window, insides=insides), threads):
+    for more in windows.over(top, layers, partial(_check_window, insides=insides), threads):
         lines.update(more)
     return sorted(lines - inherited)
 
@@ -74,7 +71,7 @@ def _line(rule: str, box: db.Box) -> str:
 
 def _check_window(flat: db.Cell, window: db.Box, insides: list[db.Box]) -> list[str]:
     """What is found outside the window, or where a tile was cut open, may be for want of the shapes there."""
-    around = window.enlarged(_HALO, _HALO)
+    around = window.enlarged(windows.HALO, windows.HALO)
     drawn = {each.layer: shapes(flat, each.layer, around).merge() for each in (*METALS, *CUTS)}
     broken = [
         (f"{metal.name} {rule}", markers)

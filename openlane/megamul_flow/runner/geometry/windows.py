@@ -12,6 +12,9 @@ from .layers import Layer
 
 T = TypeVar("T")
 
+SIDE = 120_000
+HALO = 3500  # more than any rule reaches
+
 # A search among millions of placements is slow wherever they crowd, so one serves this many squares each way.
 _BLOCK = 5
 
@@ -19,19 +22,19 @@ _jobs: list[Any] = []  # a forked worker inherits the layout here, which could n
 
 
 def over(
-    top: db.Cell, side: int, layers: Sequence[Layer], job: Callable[[db.Cell, db.Box], T], threads: int
+    top: db.Cell, layers: Sequence[Layer], job: Callable[[db.Cell, db.Box], T], threads: int
 ) -> Iterator[T]:
     """The job's result for each square of a grid through the origin.
 
-    It gets a flat cell with those layers, which is whole for a tenth of a side around the square.
+    It gets a flat cell with those layers, which is whole for ``HALO`` around the square.
     """
     top.layout().update()
     die = top.bbox()
-    columns, rows = _spans(die.left // side, die.right // side), _spans(die.bottom // side, die.top // side)
+    columns, rows = _spans(die.left // SIDE, die.right // SIDE), _spans(die.bottom // SIDE, die.top // SIDE)
 
     def in_block(xs: range, ys: range) -> list[T]:
-        squares = [db.Box(0, 0, side, side).moved(x * side, y * side) for x in xs for y in ys]
-        around = (squares[0] + squares[-1]).enlarged(side // 10, side // 10)
+        squares = [db.Box(0, 0, SIDE, SIDE).moved(x * SIDE, y * SIDE) for x in xs for y in ys]
+        around = (squares[0] + squares[-1]).enlarged(HALO, HALO)
         layout = db.Layout(False)
         flat = layout.create_cell("flat")
         for layer in layers:

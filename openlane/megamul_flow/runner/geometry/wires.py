@@ -8,11 +8,10 @@ from klayout import db
 
 from . import windows
 from .layers import LI1, NWELL, STACK, TAP, Layer
-from .windows import shapes
+from .windows import SIDE, shapes
 
 Probe = tuple[str, Layer, int, int]  # a name, without commas, for the wire on this layer at this point
 
-_WINDOW = 120_000
 _POLY, _POLY_RESISTOR, _LICON = (66, 20), (66, 15), (66, 44)
 _GATE, _GATE_CONTACT, _WELL_CONTACT, _SUBSTRATE_CONTACT, SUBSTRATE = ((1000, purpose) for purpose in range(5))
 _LABELS = {(layer[0], 5): layer for layer in (NWELL, *STACK[::2])} | {(64, 59): SUBSTRATE}
@@ -82,11 +81,11 @@ def across(top: db.Cell, probes: Iterable[Probe], threads: int) -> Iterator[list
     stack = STACK[2:]
     inside = defaultdict(list)
     for probe in probes:
-        inside[probe[2] // _WINDOW, probe[3] // _WINDOW].append(probe)
+        inside[probe[2] // SIDE, probe[3] // SIDE].append(probe)
 
     def trace(flat: db.Cell, window: db.Box) -> list[list[str]]:
         drawn = {layer: shapes(flat, layer, window) for layer in stack}
-        here = list(inside.get((window.left // _WINDOW, window.bottom // _WINDOW), ()))
+        here = list(inside.get((window.left // SIDE, window.bottom // SIDE), ()))
         for edge in db.Polygon(window).each_edge():
             line = edge.bbox().enlarged(1, 1)
             for layer in stack:
@@ -96,7 +95,7 @@ def across(top: db.Cell, probes: Iterable[Probe], threads: int) -> Iterator[list
                         here.append((f"{layer[0]}/{layer[1]} {at.x} {at.y}", layer, at.x, at.y))
         return joined(drawn, [stack], here) if here else []
 
-    for groups in windows.over(top, _WINDOW, stack, trace, threads):
+    for groups in windows.over(top, stack, trace, threads):
         yield from groups
 
 
