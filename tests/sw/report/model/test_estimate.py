@@ -129,6 +129,12 @@ def test_recorded_results_are_checked_against_todays_rtl(monkeypatch):
     assert found.cautions()[-1].startswith("No whole chip has been routed yet, only current and sub_cache")
 
 
+def test_a_datapath_with_no_routed_chip_gets_a_caution(unrouted):
+    known, caution = replace(unrouted, routed={"mini": CHIP}), "No whole chip of the high_radix datapath"
+    assert any(line.startswith(caution) for line in known.cautions(PRESETS["mini_turbo"]))
+    assert not any(line.startswith("No whole chip") for line in known.cautions(MINI))
+
+
 def test_energy_is_the_lanes_at_least(product, unrouted, assumptions):
     energy, lane = price(FAST, product, unrouted, assumptions).energy, unrouted.calibration.lane
     bare_lanes = 16e-12 * (
