@@ -64,9 +64,8 @@ def main() -> int:
     elif options.level:
         kinds = sequences.level(is_tile=options.level == "tile", **extent)
     else:
-        kinds = sequences.flat(
-            macros=bool(config["MACROS"]), magic=options.magic, router=options.router, **extent
-        )
+        block = {"macros": bool(config["MACROS"]), "width_um": config["DIE_AREA"][2]}
+        kinds = sequences.flat(magic=options.magic, router=options.router, **block, **extent)
     if options.gds:
         kinds = sequences.without_mending(kinds)
     key = keys.digest(options.tools, options.pdk_root, netlist.read_text())

@@ -37,7 +37,13 @@ ROUTERS = {"megamul": GridRoute, "openroad": OpenRoadRoute}
 _QUICK_ROUNDS, _FULL_ROUNDS = 6, 2
 
 
-def flat(*, macros: bool, magic: bool, netgen: bool, place_only: bool, router: str = "megamul") -> list[Any]:
+# On a wider die, OpenROAD's strings of buffers take longer than a cycle. A tile's trees are used instead.
+_WIDE_UM = 1500
+
+
+def flat(
+    *, macros: bool, width_um: float, magic: bool, netgen: bool, place_only: bool, router: str = "megamul"
+) -> list[Any]:
     placing = [
         OpenROAD.Floorplan,
         Odb.ManualMacroPlacement,
@@ -47,7 +53,7 @@ def flat(*, macros: bool, magic: bool, netgen: bool, place_only: bool, router: s
         OpenROAD.GlobalPlacementSkipIO,
         OpenROAD.IOPlacement,
         OpenROAD.GlobalPlacement,
-        OpenROAD.RepairDesignPostGPL,
+        Repeaters if width_um > _WIDE_UM and not macros else OpenROAD.RepairDesignPostGPL,
         OpenROAD.CTS,
         *([EarlyMacroClock] if macros else []),
         RepairSetup,

@@ -17,7 +17,7 @@ RUNNER = Path(megamul_flow.__file__).resolve().with_name("runner")
 LIST_FILES = """
 import json
 from runner import keys, sequences
-kinds = sequences.flat(macros=True, magic=True, netgen=True, place_only=False)
+kinds = sequences.flat(macros=True, width_um=1000, magic=True, netgen=True, place_only=False)
 kinds += sequences.level(is_tile=False, netgen=False, place_only=False)
 kinds += sequences.level(is_tile=True, netgen=False, place_only=True)
 kinds += [*sequences.caravel(is_bank=False, netgen=False, place_only=True), *sequences.ROUTERS.values()]
