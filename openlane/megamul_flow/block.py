@@ -19,6 +19,7 @@ from megamul_sram.views import Views, views
 from .registered_sub_cache import RegisteredSubCache
 
 LOGIC_MHZ = 150.0
+KARATSUBA_MHZ = {512: 200.0}  # by the port, for the sizes that have been routed
 CARAVEL_MHZ = 40.0  # at the slow corner, as Caravel itself is signed off
 MIN_MHZ, MAX_MHZ = 1, 1000
 
@@ -90,7 +91,8 @@ def build_block(name: str, config: ChipConfig, clock_mhz: float | None = None) -
     if name == "chip" and config.has_latches:
         return PhysicalBlock(name, rtl, CARAVEL_MHZ, None, config, _bank(config))
     if f"{sub_cache.MODULE}.v" not in rtl.files:
-        return PhysicalBlock(name, rtl, clock_mhz or LOGIC_MHZ, None, config)
+        usual_mhz = KARATSUBA_MHZ.get(config.port_bits, LOGIC_MHZ) if name == "karatsuba" else LOGIC_MHZ
+        return PhysicalBlock(name, rtl, clock_mhz or usual_mhz, None, config)
     plan = plan_sub_cache(words, cycles_per_access=cycles)
     rtl = Design(rtl.top, sub_cache.with_macros(rtl.files, plan))
     clock_mhz = clock_mhz or min(LOGIC_MHZ, sram_mhz(plan.macro, "tt", cycles))

@@ -81,6 +81,14 @@ def test_the_routed_chips(megamul, preset, row):
         assert [report[key] for key in clocks] == [result(preset)[key] for key in clocks]
 
 
+def test_the_routed_accelerator(megamul):
+    report, layout = megamul("report --workload karatsuba-encrypt"), result("karatsuba")
+    assert rounded(after("docs/reference/karatsuba.md", "**the job takes")[:2]) == [
+        1000 * report["time_ms"],
+        layout["clock_mhz"],
+    ]
+
+
 def test_the_examples_use_the_clocks_of_the_reports(megamul):
     (hertz,) = re.findall(r"CLOCK_HZ = (\S+)", text("examples/encrypted_inference.py"))
     (megahertz,) = re.findall(r'"--clock-mhz".*default=(\d+)', text("examples/pi.py"))

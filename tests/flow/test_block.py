@@ -5,6 +5,7 @@ import pytest
 
 from megamul._cli import run
 from megamul_flow.block import build_block, sram_mhz
+from megamul_flow.result import recorded
 from megamul_flow.toolset import Toolset
 from megamul_rtl.config import PRESETS
 from megamul_sram.timing import timing_for
@@ -29,6 +30,12 @@ def test_the_hash_follows_the_rtl_and_nothing_else():
 def test_a_chip_is_asked_for_the_clock_of_its_tile(asked):
     chip = build_block("chip", PRESETS["shuttle"], asked)
     assert chip.clock_mhz == chip.tile.clock_mhz == (asked or sram_mhz(chip.tile.plan.macro))
+
+
+@pytest.mark.slow
+def test_the_accelerator_is_asked_for_the_clock_at_which_its_size_was_routed():
+    assert build_block("karatsuba", PRESETS["fast"]).clock_mhz == recorded()["karatsuba"].target_mhz
+    assert build_block("karatsuba", MINI).clock_mhz == build_block("lane", MINI).clock_mhz
 
 
 def test_the_usual_clock_leaves_half_a_period_for_the_macros_read():

@@ -14,8 +14,8 @@ from ..arithmetic.pipeline import delay, wire
 from ..export import Block
 from .serial import PACE, full_adders, keep
 
-DEPTH = 7
-"""The most adders on any path. With the key's fan-out before them, they fill a cycle at 150 MHz."""
+DEPTH = 4
+"""The most adders on any path. With the key's fan-out before them, they fill a cycle at 200 MHz."""
 
 
 class _Plane(NamedTuple):

@@ -11,6 +11,7 @@ from megamul._report.basis.accelerator_cells import count_cells
 from megamul._workloads import karatsuba_encrypt
 from megamul.karatsuba import Accelerator
 from megamul.karatsuba._netlist import synthesised
+from megamul_flow.result import recorded
 from megamul_rtl.karatsuba.config import KaratsubaConfig
 
 pytestmark = pytest.mark.xdist_group("karatsuba")
@@ -48,11 +49,21 @@ def test_the_report_prices_it_beside_the_lanes(megamul):
     assert (report["cycles"], lanes["cycles"], lanes["chip"]) == (109_371, 57_602, "fast")
     assert report["time_ms"] == pytest.approx(109_371 / report["clock_mhz"] / 1e3)
     assert report["pin_limited_time_ms"] > lanes["pin_limited_time_ms"] > lanes["time_ms"]
-    assert 1.17 < report["core_mm2"] < report["die_mm2"] < lanes["die_mm2"] / 5
+    assert report["core_mm2"] < report["die_mm2"] < lanes["die_mm2"] / 5
     assert report["energy_mj"] > 0 and 0 < report["unit_cost_usd"] < lanes["unit_cost_usd"]
     assert report["total_time_ms"] == pytest.approx(report["time_ms"] + report["host_time_ms"])
     assert report["warnings"][0].startswith("No chip has been made")
     assert "Accelerator or lanes" in Path("a.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(("port_bits", "is_routed"), [(512, True), (256, False)])
+def test_only_the_routed_size_has_the_layouts_clock_and_area(megamul, port_bits, is_routed):
+    Path("chip.toml").write_text(f'version = 1\npreset = "fast"\nport_bits = {port_bits}\n')
+    report = megamul("report --workload karatsuba-encrypt --config chip.toml --json").json
+    layout = recorded()["karatsuba"]
+    assert (report["clock_mhz"] == layout.clock_mhz) == is_routed
+    assert (report["core_mm2"] == pytest.approx(layout.area_mm2, rel=0.001)) == is_routed
+    assert any("has not been routed" in warning for warning in report["warnings"]) != is_routed
 
 
 def test_the_port_chooses_the_split(megamul):

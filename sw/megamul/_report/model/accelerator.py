@@ -61,7 +61,11 @@ def _lay_out(sizes: KaratsubaConfig, evidence: Evidence, assumptions: Assumption
     """A square core in a ring of pads."""
     cells, basis = read_cells().of(sizes)
     cell_mm2 = {part: Figure.exactly(found.area_um2 / 1e6, basis) for part, found in cells.items()}
-    floor = {part: mm2 / evidence.density(assumptions) for part, mm2 in cell_mm2.items()}
+    density = evidence.density(assumptions)
+    if layout := evidence.routed.get("karatsuba"):  # the flow packs it less tightly than the lane
+        share = sum(layout.synthesised_um2.values()) / 1e6 / layout.area_mm2
+        density = (measured if _is_routed(sizes, evidence) else scaled)(share)
+    floor = {part: mm2 / density for part, mm2 in cell_mm2.items()}
     core_mm2 = total(floor.values())
     data_pins = min(sizes.operand_bits + sizes.product_bits, int(assumptions["data_pins"].value))
     pads = data_pins + int(assumptions["other_pads"].value)
@@ -86,16 +90,20 @@ def _lay_out(sizes: KaratsubaConfig, evidence: Evidence, assumptions: Assumption
     )
 
 
+def _is_routed(sizes: KaratsubaConfig, evidence: Evidence) -> bool:
+    return (
+        "karatsuba" in evidence.routed.keys() - evidence.older
+        and evidence.routed["karatsuba"].config["port_bits"] == sizes.port_bits
+    )
+
+
 def _clock(sizes: KaratsubaConfig, evidence: Evidence, assumptions: Assumptions) -> Clock:
     """Its own layout's; or else that of the slowest routed block with no SRAM; or else the flow's target."""
     logic = {name: result for name, result in evidence.routed.items() if not result.macros}
     if not logic:
         slow = assumed(LOGIC_MHZ * assumptions["slow_mhz"].value / assumptions["typical_mhz"].value)
         return Clock(assumed(LOGIC_MHZ), slow, "The clock is the flow's target for logic.")
-    own = (
-        "karatsuba" in logic.keys() - evidence.older
-        and logic["karatsuba"].config["port_bits"] == sizes.port_bits
-    )
+    own = _is_routed(sizes, evidence)
     name = "karatsuba" if own else min(logic, key=lambda name: clocks_mhz(logic[name]))
     typical, slow = map(measured if own else scaled, clocks_mhz(logic[name]))
     return Clock(typical, slow, f"The clock is that of the routed block {evidence.label(name)}.")
