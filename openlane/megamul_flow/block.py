@@ -64,6 +64,11 @@ class PhysicalBlock:
         return datapath_of(self.config).memories.cycles_per_access > 1
 
     @property
+    def has_bumps(self) -> bool:
+        """Whether its chip is fed from above. Beyond two lanes, only one edge could feed each tile."""
+        return self.has_banks or self.config.lanes > 2
+
+    @property
     def period_ns(self) -> float:
         """Rounded down to a picosecond, so that the stated clock is never flattered."""
         return math.floor(1e6 / self.clock_mhz) / 1000

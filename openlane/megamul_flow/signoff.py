@@ -68,7 +68,7 @@ def measure(
     # The drop was solved at the target, and power follows the clock.
     both_drops = sum(metrics[f"ir__drop__worst__net:{net}"] for net in ("VPWR", "VGND"))
     slow_sag_volts = both_drops * fmax_mhz["ss"] / block.clock_mhz
-    stated, bumps = "tt", metrics["megamul__supply__ports"] if tile and block.has_banks else None
+    stated, bumps = "tt", metrics["megamul__supply__ports"] if tile and block.has_bumps else None
     if block.name in ("bank", "wrapper"):  # Caravel's clock is fixed, and must be met at the slow corner
         stated, slow_sag_volts = "ss", both_drops
 

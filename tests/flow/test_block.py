@@ -38,6 +38,12 @@ def test_the_accelerator_is_asked_for_the_clock_at_which_its_size_was_routed():
     assert build_block("karatsuba", MINI).clock_mhz == build_block("lane", MINI).clock_mhz
 
 
+@pytest.mark.parametrize(("lanes", "has_bumps"), [(2, False), (4, True)])
+def test_tiles_on_both_sides_of_a_spine_are_fed_from_above(lanes, has_bumps):
+    tile = build_block("tile", dataclasses.replace(PRESETS["shuttle"], lanes=lanes))
+    assert tile.has_bumps == has_bumps
+
+
 def test_the_usual_clock_leaves_half_a_period_for_the_macros_read():
     block = build_block("sub_cache", MINI)
     assert 0.8 < timing_for(block.plan.macro).corners["tt"].access / (block.period_ns / 2) < 0.95

@@ -21,6 +21,7 @@ _LEAST_BUMP_PITCH = 180_000
 _BUMP_COLUMN = 400_000  # a strap has a bump in every fourth
 _BUMP_COLUMNS = (0, 2, 1, 3)  # of four straps in turn, so that the nearest bumps are four straps apart
 _BUMP_MARGIN = 3000  # from a bump's opening to its strap's edge
+_PAIRED_WIDTH, _PAIRED_PITCH = 33_600, 36_000
 
 
 class LevelStraps(NamedTuple):
@@ -40,6 +41,19 @@ def bump_straps(tile_height: int, tiles: int = 1) -> LevelStraps:
     pitch = tile_height // count // 20 * 20
     heights = [tile * tile_height + pitch // 2 + n * pitch for tile in range(tiles) for n in range(count)]
     return LevelStraps(heights, pitch * 7 // 200 * 20)
+
+
+def paired_bump_straps(tile_height: int, tiles: int = 1) -> LevelStraps:
+    """For channels so narrow that only one of those would cross them. A pair lies over each of the three."""
+    span = tile_height - 2 * _PAIRED_PITCH
+    gaps = 2 * (span // (2 * (_LEAST_BUMP_PITCH - 2 * _PAIRED_PITCH)))
+    heights = [
+        tile * tile_height + span * pair // gaps // 20 * 20 + _PAIRED_PITCH // 2 + net * _PAIRED_PITCH
+        for tile in range(tiles)
+        for pair in range(gaps + 1)
+        for net in range(2)
+    ]
+    return LevelStraps(heights, _PAIRED_WIDTH)
 
 
 def _cuts(layer: str, half: int, places: Sequence[tuple[int, int]]) -> list[tuple[str, Box]]:
@@ -76,31 +90,27 @@ class SupplyNet:
     ports: list[tuple[str, Box]] = field(default_factory=list)
 
 
-def tile_mesh(
-    frame: Frame, rings: Mapping[str, Sequence[Box]], *, for_bumps: bool = False
-) -> dict[str, SupplyNet]:
+def tile_mesh(frame: Frame, rings: Mapping[str, Sequence[Box]], straps: LevelStraps) -> dict[str, SupplyNet]:
     """``rings`` are the upright met4 sides of the macros' own supplies, by net."""
-    straps = (bump_straps if for_bumps else narrow_straps)(frame.height)
     mesh = {net: _draw(frame, net, rings[net], straps) for net in NETS}
     for supply in mesh.values():
         supply.ports = [wire for wire in supply.wires if wire[0] == "met5"]
     return mesh
 
 
-def chip_mesh(frame: Frame) -> dict[str, SupplyNet]:
+def chip_mesh(frame: Frame, straps: LevelStraps) -> dict[str, SupplyNet]:
     """The chip is fed at a bar down its left edge and one down its right."""
     mesh = {}
     for net, inset in zip(NETS, (8000, 3000), strict=True):
         bars = [Box(x - _BAR // 2, 0, x + _BAR // 2, frame.height) for x in (inset, frame.width - inset)]
-        supply = mesh[net] = _draw(frame, net, bars, narrow_straps(frame.height))
+        supply = mesh[net] = _draw(frame, net, bars, straps)
         supply.ports = [("met4", bar) for bar in bars]
         supply.wires += supply.ports
     return mesh
 
 
-def bumped_mesh(frame: Frame, tile_height: int) -> dict[str, SupplyNet]:
+def bumped_mesh(frame: Frame, straps: LevelStraps) -> dict[str, SupplyNet]:
     """The chip's ports are the squares on which its bumps stand."""
-    straps = bump_straps(tile_height, frame.height // tile_height)
     mesh = {net: _draw(frame, net, (), straps) for net in NETS}
     half = straps.width // 2 - _BUMP_MARGIN
     columns = range(

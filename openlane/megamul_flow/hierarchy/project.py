@@ -43,7 +43,7 @@ def write_tile(block: PhysicalBlock, synthesis: Synthesis, folder: Path) -> None
     plan = frame.tile_frame(
         cells, list(masters), size, list(directions), frame.style_of(block.has_banks, cells)
     )
-    supplies = mesh.tile_mesh(plan, _rings(views.lef.read_text(), plan, size[1]), for_bumps=block.has_banks)
+    supplies = mesh.tile_mesh(plan, _rings(views.lef.read_text(), plan, size[1]), _straps(block, plan.height))
 
     files = ("border.sdc", "banks.sdc") if block.has_banks else ("border.sdc",)
     write_sources(
@@ -70,7 +70,8 @@ def write_chip(block: PhysicalBlock, synthesis: Synthesis, tile: Path, folder: P
     cells = sum(synthesis.areas_um2().values())
     style = frame.style_of(block.has_banks, sum(result.synthesised_um2.values()))
     plan = frame.chip_frame(cells, numbered, size, list(_directions(block)), style)
-    supplies = mesh.bumped_mesh(plan, size[1]) if block.has_banks else mesh.chip_mesh(plan)
+    straps = _straps(block, size[1], plan.height // size[1])
+    supplies = (mesh.bumped_mesh if block.has_bumps else mesh.chip_mesh)(plan, straps)
 
     write_sources(block, synthesis, folder, _CHIP_BORDER, (CONSTRAINTS / "border.sdc").read_text())
     (folder / "macros").mkdir(exist_ok=True)
@@ -134,6 +135,12 @@ def _write_level(
         **_TUNING,
     }
     (folder / "config.json").write_text(json.dumps(settings, indent=2) + "\n")
+
+
+def _straps(block: PhysicalBlock, tile_height: int, tiles: int = 1) -> mesh.LevelStraps:
+    if not block.has_bumps:
+        return mesh.narrow_straps(tile_height * tiles)
+    return (mesh.bump_straps if block.has_banks else mesh.paired_bump_straps)(tile_height, tiles)
 
 
 def _directions(block: PhysicalBlock) -> dict[str, str]:

@@ -10,6 +10,7 @@ from megamul_flow.hierarchy.frame import HIGH_RADIX, ROW, Box, chip_frame, shuff
 
 MACRO = 1_149_720, 431_975
 PORTS = ["clk", *(f"result[{bit}]" for bit in range(660))]
+NO_RINGS = {net: [] for net in mesh.NETS}
 
 
 def tile(count):
@@ -69,8 +70,9 @@ def test_no_port_is_left_out():
 
 
 @pytest.mark.parametrize("count", [1, 2, 3, 8])
-def test_every_rail_and_strap_of_a_tile_has_a_via(count):
-    for supply in mesh.tile_mesh(tile(count), {"VPWR": [], "VGND": []}).values():
+@pytest.mark.parametrize("straps", [mesh.narrow_straps, mesh.paired_bump_straps])
+def test_every_rail_and_strap_of_a_tile_has_a_via(count, straps):
+    for supply in mesh.tile_mesh(tile(count), NO_RINGS, straps(tile(count).height)).values():
         places = {layer: {(x, y) for via, x, y in supply.vias if via == name} for layer, name in
                   (("met1", "supply_12"), ("met4", "supply_45"), ("met5", "supply_45"))}  # fmt: skip
         for layer, box in supply.wires:
@@ -79,9 +81,9 @@ def test_every_rail_and_strap_of_a_tile_has_a_via(count):
 
 def test_the_chips_straps_lie_on_those_of_every_tile():
     frame, _ = chip(16)
-    for net, supply in mesh.chip_mesh(frame).items():
+    for net, supply in mesh.chip_mesh(frame, mesh.narrow_straps(frame.height)).items():
         straps = {(box.bottom, box.top) for layer, box in supply.wires if layer == "met5"}
-        pins = mesh.tile_mesh(tile(6), {net: [] for net in mesh.NETS})[net].ports
+        pins = mesh.tile_mesh(tile(6), NO_RINGS, mesh.narrow_straps(tile(6).height))[net].ports
         assert {
             (y + box.bottom, y + box.top) for _, y, _ in frame.macros.values() for _, box in pins
         } == straps
@@ -102,15 +104,19 @@ def test_the_tiles_of_one_relay_are_neighbours_and_the_hub_is_at_the_ports():
     assert HYPERCUBE.logic.top < HYPERCUBE.height / 2
 
 
-def test_bumps_keep_their_pitch_on_straps_that_lie_on_the_tiles_own():
-    supplies = mesh.bumped_mesh(HYPERCUBE, BANKED.height)
-    inside = mesh.tile_mesh(BANKED, {net: [] for net in mesh.NETS}, for_bumps=True)
+@pytest.mark.parametrize(
+    ("whole", "part", "lay"),
+    [(HYPERCUBE, BANKED, mesh.bump_straps), (chip(16)[0], tile(6), mesh.paired_bump_straps)],
+)
+def test_bumps_keep_their_pitch_on_straps_that_lie_on_the_tiles_own(whole, part, lay):
+    supplies = mesh.bumped_mesh(whole, lay(part.height, 8))
+    inside = mesh.tile_mesh(part, NO_RINGS, lay(part.height))
     for net, supply in supplies.items():
         straps = {(box.bottom, box.top) for layer, box in supply.wires if layer == "met5"}
-        storeys = {y for _, y, _ in HYPERCUBE.macros.values()}
+        storeys = {y for _, y, _ in whole.macros.values()}
         assert {(y + box.bottom, y + box.top) for y in storeys for _, box in inside[net].ports} == straps
         assert {(box.bottom - 3000, box.top + 3000) for _, box in supply.ports} == straps
     corners = [
-        box[:2] for supply in supplies.values() for _, box in supply.ports if box.top < 2 * BANKED.height
+        box[:2] for supply in supplies.values() for _, box in supply.ports if box.top < 2 * part.height
     ]
     assert min(math.dist(*pair) for pair in combinations(corners, 2)) >= 180_000
