@@ -65,20 +65,16 @@ def test_turbo(megamul):
     assert [host, gmp] == after(BENCHMARKS, "| the product above, on `turbo` |")[2:4]
 
 
-@pytest.mark.parametrize(
-    ("preset", "row"),
-    [("turbo", "signed off whole** |"), ("fast", "that its SRAM allows |"), ("shuttle", "and signed off |")],
-)
-def test_the_routed_chips(megamul, preset, row):
+@pytest.mark.parametrize("preset", ["turbo", "fast", "shuttle"])
+def test_the_routed_chips(megamul, preset):
     report = megamul(f"report --preset {preset}")
     keys = ("time_ms", "clock_mhz", "slow_clock_mhz", "core_mm2", "energy_mj", "million_operations_usd")
-    assert rounded(after("README.md", row)) == [report[key] for key in keys]
+    assert rounded(after("README.md", f"`{preset}`, signed off whole")) == [report[key] for key in keys]
     assert report["core_mm2"] == pytest.approx(result(preset)["area_mm2"], rel=0.001)
     if words := {"turbo": "through 128 data pins |", "fast": "through 128 pins, `fast` takes"}.get(preset):
         assert rounded(after("README.md", words)) == [report["pin_limited_time_ms"]]
-    if preset != "fast":
-        clocks = ("clock_mhz", "slow_clock_mhz")
-        assert [report[key] for key in clocks] == [result(preset)[key] for key in clocks]
+    clocks = ("clock_mhz", "slow_clock_mhz")
+    assert [report[key] for key in clocks] == [result(preset)[key] for key in clocks]
 
 
 def test_the_routed_accelerator(megamul):
@@ -114,7 +110,7 @@ def test_figures_that_pages_quote_from_the_layouts():
         ("design/arithmetic.md", "The routed lane reaches"): [lane],
         ("design/modular-multipliers.md", "| 0.091 |"): [lane],
         ("design/modular-multipliers.md", "placed;"): [result("lightweight_barrett")["fmax_mhz"]["tt"]],
-        ("guides/tape-out.md", "it draws"): [fast["power_w"], fast["ir_drop_mv"]],
+        ("guides/tape-out.md", "it draws"): [fast["power_w"]],
     }
     for (page, words), values in quoted.items():
         assert rounded(after(f"docs/{page}", words)[: len(values)]) == values, page

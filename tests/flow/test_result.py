@@ -67,6 +67,6 @@ def test_only_signed_off_results_are_shipped():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", recorded())
-def test_each_shipped_result_is_of_todays_rtl_unless_the_manual_says_otherwise(name):
+def test_each_shipped_result_is_of_todays_rtl(name):
     result = recorded()[name]
-    assert (result.rtl_digest == rtl_digest_today(result.block, config_of(result.config))) == (name != "fast")
+    assert result.rtl_digest == rtl_digest_today(result.block, config_of(result.config))

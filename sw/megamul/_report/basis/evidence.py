@@ -55,10 +55,9 @@ class Evidence:
         current = (tile for name, tile in self._tiles().items() if name not in self.older)
         return next((tile for tile in current if config_of(tile.config) == config), None)
 
-    def nearest_chip(self, config: ChipConfig, *, edge_fed: bool = False) -> str | None:
+    def nearest_chip(self, config: ChipConfig) -> str | None:
         """The routed chip that is fewest doublings of lanes and of cache away, of its datapath if any is."""
         chips = {name: result for name, result in self.routed.items() if result.block == "chip"}
-        chips = {name: result for name, result in chips.items() if not (edge_fed and result.bumps)}
 
         def distance(name: str) -> tuple[float, ...]:
             other = config_of(chips[name].config)

@@ -6,9 +6,14 @@ from megamul._report.basis.assumptions import Assumptions
 from megamul._report.basis.evidence import Clock, Evidence
 from megamul._report.figure import Figure, scaled
 from megamul._report.model.area import Area
+from megamul_flow.result import Result
 from megamul_rtl.config import ChipConfig
 
+_SUPPLY_VOLTS = 1.8
 _SLOW_CORNER_SAG_MV = 1800 - 1600
+
+# From both edges to the logic amid a square core, on one net. Solved for `fast` without its bumps.
+_EDGE_OHMS = 0.0218
 
 
 class EdgeLimit(NamedTuple):
@@ -23,15 +28,15 @@ class EdgeLimit(NamedTuple):
 def edge_limit(
     config: ChipConfig, area: Area, clock: Clock, evidence: Evidence, assumptions: Assumptions
 ) -> EdgeLimit | None:
-    """From sign-off's drop on the nearest routed chip that is fed down its left and right edges.
+    """From the drop on the nearest routed chip, when that is fed down its left and right edges.
 
     The drop grows with the power, so with the clock and the cells, and with the core's width over its height.
     """
-    name = evidence.nearest_chip(config, edge_fed=True)
+    name = evidence.nearest_chip(config)
     if not name or not evidence.routed[name].ir_drop_mv:
         return None
     chip = evidence.routed[name]
-    mv_per_mhz = 2 * chip.ir_drop_mv / chip.target_mhz  # on power, and again on ground
+    mv_per_mhz = 2 * _edge_drop_mv(chip) / chip.target_mhz  # on power, and again on ground
     if chip is not evidence.layout_of(config):
         its_um2 = sum(chip.synthesised_um2.values())
         its_um2 += int(chip.config["lanes"]) * sum(chip.tile.synthesised_um2.values()) if chip.tile else 0
@@ -45,3 +50,10 @@ def edge_limit(
     as_slow_corner = min(clock.slow, scaled(_SLOW_CORNER_SAG_MV / mv_per_mhz), key=lambda mhz: mhz.value)
     within_sag = scaled(min(allowed_mv / mv_per_mhz, clock.typical.value))
     return EdgeLimit(sag_mv, max(as_slow_corner, within_sag, key=lambda mhz: mhz.value), has_bumps)
+
+
+def _edge_drop_mv(chip: Result) -> float:
+    if not (chip.bumps and chip.power_w):
+        return chip.ir_drop_mv
+    width, height = chip.die_um
+    return 1000 * chip.power_w / _SUPPLY_VOLTS * _EDGE_OHMS * width / height

@@ -39,8 +39,9 @@ def test_the_sag_of_another_chip_follows_its_cells_and_its_shape(priced):
     assert priced(150, PRESETS["shuttle"]).package == "wire-bonded"
 
 
-def test_a_layout_on_bumps_keeps_its_measured_clock_and_says_nothing_of_edges(priced):
-    bumped = tiled(PRESETS["turbo"]).model_copy(update={"ir_drop_mv": 1, "bumps": 2000})
-    own = priced(150, PRESETS["turbo"], turbo=bumped)
+def test_a_layout_on_bumps_keeps_its_measured_clock_and_its_power_gives_the_sag_from_edges(priced):
+    """Fed at its edges, this `fast` was solved at 133.3 mV on power and 130.4 on ground."""
+    figures = {"ir_drop_mv": 1, "bumps": 2000, "power_w": 5.295, "target_mhz": 65}
+    own = priced(1, fast=tiled(FAST, die_um=(17_640, 8486), tile_um=(7750, 1061)).model_copy(update=figures))
     assert (own.package, own.clock.typical) == ("flip-chip", measured(130))
-    assert own.edge_limit.sag_mv > 100
+    assert own.edge_limit.sag_mv * 65 / 130 == pytest.approx(133.3 + 130.4, rel=0.02)
