@@ -76,11 +76,19 @@ def test_the_host_and_the_fastest_software_stand_beside_the_chip(data):
 
 
 def test_every_format_says_that_no_chip_exists_and_what_its_clock_needs(default, data):
-    assert (data["package"], data["basis"]["clock_mhz"]) == ("flip-chip", "scaled")
+    assert (data["package"], data["basis"]["clock_mhz"]) == ("flip-chip", "measured")
     assert data["wire_bond_clock_mhz"] <= data["slow_clock_mhz"]
     for file in default.values():
-        text = file.read_text(encoding="utf-8")
-        assert "No chip has been made" in text and "A wire-bonded package cannot feed" in text
+        assert "No chip has been made" in file.read_text(encoding="utf-8")
+    assert "needs supply bumps" in default["html"].read_text(encoding="utf-8")
+
+
+def test_a_chip_whose_bumps_have_no_layout_gets_a_warning_and_a_scaled_clock(megamul):
+    files = [f"report.{suffix}" for suffix in ("html", "json", "md", "csv")]
+    report = megamul(f"report --preset fhe --json -o {' -o '.join(files)}").json
+    assert (report["package"], report["basis"]["clock_mhz"]) == ("flip-chip", "scaled")
+    for file in files:
+        assert "A wire-bonded package cannot feed" in Path(file).read_text(encoding="utf-8")
 
 
 def test_the_papers_tables_follow_from_its_formulas(data):
