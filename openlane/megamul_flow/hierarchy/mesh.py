@@ -44,7 +44,7 @@ def bump_straps(tile_height: int, tiles: int = 1) -> LevelStraps:
 
 
 def paired_bump_straps(tile_height: int, tiles: int = 1) -> LevelStraps:
-    """For channels so narrow that only one of those would cross them. A pair lies over each of the three."""
+    """A pair lies over each of a tile's channels, which may be too narrow for two straps at an even pitch."""
     span = tile_height - 2 * _PAIRED_PITCH
     gaps = 2 * (span // (2 * (_LEAST_BUMP_PITCH - 2 * _PAIRED_PITCH)))
     heights = [
