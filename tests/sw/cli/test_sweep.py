@@ -141,7 +141,7 @@ def test_the_front_and_the_best_under_a_limit(megamul, no_cluster):
 
 
 def test_the_summary_has_the_host_and_the_software(megamul, no_cluster):
-    summary = megamul("sweep --lanes 16").out
+    summary = megamul("sweep --lanes 32").out  # not routed, so its bumps are not laid out
     rows = (
         "Time, core only",
         "Host ",
