@@ -107,7 +107,7 @@ class Evidence:
     def density(self, assumptions: Assumptions) -> Figure:
         """Synthesised cell area for each unit of floor, in the routed lane."""
         if lane := self.routed.get("lane"):
-            return scaled(sum(lane.synthesised_um2.values()) / 1e6 / lane.area_mm2)
+            return scaled(cell_share(lane))
         return assumptions["cell_density"]
 
     def clock(self, config: ChipConfig, assumptions: Assumptions) -> Clock:
@@ -202,3 +202,8 @@ def gather_evidence(*, checked: bool = True) -> Evidence:
         if checked and result.rtl_digest != rtl_digest_today(result.block, config_of(result.config))
     )
     return Evidence(read_calibration(), routed, older)
+
+
+def cell_share(layout: Result) -> float:
+    """Of a flat block's die, what its synthesised cells fill."""
+    return sum(layout.synthesised_um2.values()) / 1e6 / layout.area_mm2

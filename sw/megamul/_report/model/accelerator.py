@@ -5,7 +5,7 @@ import math
 from megamul._report.basis.accelerator_cells import read_cells
 from megamul._report.basis.assumptions import Assumptions
 from megamul._report.basis.calibration import Cells
-from megamul._report.basis.evidence import Clock, Evidence, clocks_mhz
+from megamul._report.basis.evidence import Clock, Evidence, cell_share, clocks_mhz
 from megamul._report.figure import Basis, Figure, assumed, measured, scaled, total
 from megamul._report.model.area import Area
 from megamul._report.model.energy import Energy
@@ -63,8 +63,7 @@ def _lay_out(sizes: KaratsubaConfig, evidence: Evidence, assumptions: Assumption
     cell_mm2 = {part: Figure.exactly(found.area_um2 / 1e6, basis) for part, found in cells.items()}
     density = evidence.density(assumptions)
     if layout := evidence.routed.get("karatsuba"):  # the flow packs it less tightly than the lane
-        share = sum(layout.synthesised_um2.values()) / 1e6 / layout.area_mm2
-        density = (measured if _is_routed(sizes, evidence) else scaled)(share)
+        density = (measured if _is_routed(sizes, evidence) else scaled)(cell_share(layout))
     floor = {part: mm2 / density for part, mm2 in cell_mm2.items()}
     core_mm2 = total(floor.values())
     data_pins = min(sizes.operand_bits + sizes.product_bits, int(assumptions["data_pins"].value))

@@ -9,8 +9,8 @@ from megamul._report.model.area import Area
 from megamul_flow.result import Result
 from megamul_rtl.config import ChipConfig
 
-_SUPPLY_VOLTS = 1.8
-_SLOW_CORNER_SAG_MV = 1800 - 1600
+_SUPPLY_MV = 1800
+_SLOW_CORNER_SAG_MV = _SUPPLY_MV - 1600
 
 # From both edges to the logic amid a square core, on one net. Solved for `fast` without its bumps.
 _EDGE_OHMS = 0.0218
@@ -56,4 +56,5 @@ def _edge_drop_mv(chip: Result) -> float:
     if not (chip.bumps and chip.power_w):
         return chip.ir_drop_mv
     width, height = chip.die_um
-    return 1000 * chip.power_w / _SUPPLY_VOLTS * _EDGE_OHMS * width / height
+    milliamperes = 1e6 * chip.power_w / _SUPPLY_MV
+    return milliamperes * _EDGE_OHMS * width / height
