@@ -18,7 +18,7 @@ from .circuit import ScanCircuit
 FORMAT_VERSION = 1
 
 _ONES = np.uint64(2**64 - 1)
-_BATCHES = 128
+_BATCHES = 1024  # 128 leave the wrapper just short of 95%: its last faults need rare patterns
 # Each register's bits are set with one of these chances, since comparators and carries need long runs.
 _CHANCES = (0.5, 0.5, 0.5, 0.5, 0.02, 0.1, 0.9, 0.98)
 _RESET_CHANCE = 0.05
